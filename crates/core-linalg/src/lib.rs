@@ -40,6 +40,7 @@ mod operator;
 mod partial_svd;
 mod real;
 mod report;
+mod sparse;
 
 pub use check::Missing;
 pub use control::{Control, Monitor, Progress};
@@ -50,4 +51,5 @@ pub use operator::Operator;
 pub use partial_svd::PartialSvd;
 pub use real::{Real, binary_scale};
 pub use report::{Report, Stop};
+pub use sparse::Sparse;
 pub use view::Matrix;

@@ -79,23 +79,39 @@ pub fn save<M: Model>(model: &M, path: &Path) -> Result<()> {
 /// The file cannot be read, is damaged, comes from a later release, or holds another kind of model
 /// or another scalar type.
 pub fn load<M: Model>(path: &Path) -> Result<M> {
-    let unreadable = |cause| Error::Io { path: path.into(), cause };
     let invalid = |cause| Error::Model { path: path.into(), cause };
-    let mut file = File::open(path).map_err(unreadable)?;
-    let mut read_up_to = |limit: u64| {
-        let mut bytes = Vec::new();
-        (&mut file).take(limit).read_to_end(&mut bytes).map(|_| bytes).map_err(unreadable)
-    };
-
-    let header_bytes = read_up_to(HEADER_BYTES as u64)?;
-    let header = Header::parse(&header_bytes).map_err(invalid)?;
+    let (file, header_bytes, header) = open(path)?;
     // One byte more than is due shows whether anything follows.
-    let rest = read_up_to(header.length.saturating_add(CHECKSUM_BYTES as u64 + 1))?;
+    let rest = read_up_to(&file, header.length.saturating_add(CHECKSUM_BYTES as u64 + 1))
+        .map_err(|cause| Error::Io { path: path.into(), cause })?;
     let body = match rest.split_last_chunk() {
         Some((body, sum)) if *sum == checksum(&header_bytes, body) => body,
         _ => return Err(invalid("the model is cut short or damaged: wrong checksum".into())),
     };
     header.decode(body).map_err(invalid)
+}
+
+/// Reads only what the file at `path` says of its model, to learn which type to [`load`].
+///
+/// # Errors
+///
+/// The file cannot be read, is no model file, or comes from a later release.
+pub fn header(path: &Path) -> Result<Header> {
+    Ok(open(path)?.2)
+}
+
+fn open(path: &Path) -> Result<(File, Vec<u8>, Header)> {
+    let unreadable = |cause| Error::Io { path: path.into(), cause };
+    let file = File::open(path).map_err(unreadable)?;
+    let bytes = read_up_to(&file, HEADER_BYTES as u64).map_err(unreadable)?;
+    let header =
+        Header::parse(&bytes).map_err(|cause| Error::Model { path: path.into(), cause })?;
+    Ok((file, bytes, header))
+}
+
+fn read_up_to(file: &File, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 fn checksum(header: &[u8], body: &[u8]) -> [u8; CHECKSUM_BYTES] {
@@ -105,9 +121,13 @@ fn checksum(header: &[u8], body: &[u8]) -> [u8; CHECKSUM_BYTES] {
     hasher.finalize().to_le_bytes()
 }
 
-struct Header {
-    kind: String,
-    scalar: String,
+/// The start of a model file.
+#[derive(Clone, Debug)]
+pub struct Header {
+    /// The model's [`Model::KIND`].
+    pub kind: String,
+    /// The [`Real::NAME`] of its numbers.
+    pub scalar: String,
     length: u64,
 }
 
