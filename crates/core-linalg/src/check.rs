@@ -1,9 +1,12 @@
 //! The checks that every method makes of its input and settings.
 
-use faer::MatRef;
+use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Real, Result, panel};
+use crate::{Error, Real, Result, panel, product::gram};
+
+/// The most entries of a matrix that is formed from its factors: 2 GiB in `f64`.
+const MOST_DENSE_ENTRIES: usize = 1 << 28;
 
 /// What NaN in the input means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,4 +113,48 @@ pub fn rank(value: usize, (rows, columns): (usize, usize)) -> Result<usize> {
 /// [`Error::Shape`].
 pub fn size(what: &'static str, found: usize, expected: usize) -> Result<()> {
     if found == expected { Ok(()) } else { Err(Error::Shape { what, expected, found }) }
+}
+
+/// Checks that a product of factors is small enough to form.
+///
+/// # Errors
+///
+/// [`Error::Parameter`].
+pub fn dense_size((rows, columns): (usize, usize)) -> Result<()> {
+    if rows.saturating_mul(columns) <= MOST_DENSE_ENTRIES {
+        return Ok(());
+    }
+    let valid = format!("at most {MOST_DENSE_ENTRIES} entries; use the factors left and right");
+    Err(Error::parameter("the shape of the dense matrix", (rows, columns), valid))
+}
+
+/// Hands on a result unless it has overflowed.
+///
+/// # Errors
+///
+/// [`Error::Numerical`].
+pub fn answer<T: Real>(matrix: Mat<T>) -> Result<Mat<T>> {
+    entries(matrix.as_ref(), Missing::Reject).map(|_| matrix).map_err(|_| Error::overflow::<T>())
+}
+
+/// Checks a basis that was read from a file.
+///
+/// # Errors
+///
+/// It has no rows, is not finite, or its columns are not orthonormal.
+pub fn orthonormal_columns<T: Real>(basis: MatRef<'_, T>) -> Result<()> {
+    let (length, count) = basis.shape();
+    if length < count.max(1) {
+        return Err(Error::parameter(
+            "the length of a basis vector",
+            length,
+            format!("at least {}", count.max(1)),
+        ));
+    }
+    entries(basis, Missing::Reject)?;
+    if (gram(basis.transpose()) - Mat::<T>::identity(count, count)).norm_max().widen() < 1e-3 {
+        Ok(())
+    } else {
+        Err(Error::Numerical("the basis is not orthonormal".into()))
+    }
 }

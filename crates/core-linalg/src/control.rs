@@ -54,6 +54,12 @@ impl<'a> Control<'a> {
         Self::default()
     }
 
+    /// The same, borrowed for as long as is needed.
+    pub fn idle() -> &'static Control<'static> {
+        static IDLE: Control<'_> = Control { observer: None, cancelled: None, time_limit: None };
+        &IDLE
+    }
+
     /// Calls `observer` after each iteration, on the thread that called `fit_with`.
     #[must_use]
     pub fn on_progress(self, observer: impl Fn(&Progress) + Send + Sync + 'a) -> Self {

@@ -1,9 +1,9 @@
 //! The owned matrix that results and models hold.
 
-use faer::MatRef;
+use faer::{Accum, MatMut, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Real, Result, panel, view};
+use crate::{Error, Real, Result, panel, product::multiply_into, view};
 
 /// A matrix in one contiguous vector, in either order.
 ///
@@ -33,6 +33,19 @@ impl<T: Real> Dense<T> {
     pub fn copy_of<U: Real>(matrix: MatRef<'_, U>) -> Self {
         let values = panel::pack(matrix, |value| T::of(value.widen()));
         Self::from_columns(values, matrix.nrows(), matrix.ncols())
+    }
+
+    /// `left` · `right`.
+    ///
+    /// # Panics
+    ///
+    /// If the shapes do not fit.
+    pub fn product(left: MatRef<'_, T>, right: MatRef<'_, T>) -> Self {
+        let (rows, columns) = (left.nrows(), right.ncols());
+        let mut values = panel::zeros(rows * columns);
+        let out = MatMut::from_column_major_slice_mut(&mut values, rows, columns);
+        multiply_into(out, Accum::Replace, left, right);
+        Self::from_columns(values, rows, columns)
     }
 
     /// The matrix.

@@ -2,7 +2,7 @@
 
 use std::{any::Any, fmt, io, path::PathBuf};
 
-use crate::Report;
+use crate::{Real, Report};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,6 +29,15 @@ pub enum Error {
         column: usize,
         /// The entry.
         value: f64,
+    },
+
+    /// The fault is in an input other than the data.
+    #[error("in {input}, {cause}")]
+    Within {
+        /// Which input.
+        input: &'static str,
+        /// The fault.
+        cause: Box<Error>,
     },
 
     /// A whole row or column is missing, so nothing determines it.
@@ -100,6 +109,17 @@ impl Error {
     /// An [`Error::Parameter`]: `name` is `value`, but must be `valid`.
     pub fn parameter(name: &'static str, value: impl fmt::Debug, valid: impl Into<String>) -> Self {
         Self::Parameter { name, value: format!("{value:?}"), valid: valid.into() }
+    }
+
+    /// An [`Error::Numerical`]: the answer does not fit in `T`.
+    pub fn overflow<T: Real>() -> Self {
+        Self::Numerical(format!("the answer is too large for {}", T::NAME))
+    }
+
+    /// An [`Error::Within`] this `input`.
+    #[must_use]
+    pub fn within(self, input: &'static str) -> Self {
+        Self::Within { input, cause: Box::new(self) }
     }
 
     /// An [`Error::NotConverged`] that holds `last`.

@@ -8,6 +8,7 @@
 //! | Find a few singular triplets of any [`Operator`] | [`PartialSvd`] |
 //! | Shrink singular values, once or in a loop | [`threshold`] |
 //! | Shrink entries or rows | [`prox`] |
+//! | Speed up a fixed-point iteration | [`Anderson`] |
 //! | Write a fused entrywise loop | [`simd`], [`panel`] |
 //! | Save and load a model | [`model_file`] |
 //!
@@ -32,6 +33,7 @@ pub mod statistics;
 pub mod threshold;
 pub mod view;
 
+mod anderson;
 mod control;
 mod dense;
 mod error;
@@ -42,6 +44,7 @@ mod real;
 mod report;
 mod sparse;
 
+pub use anderson::Anderson;
 pub use check::Missing;
 pub use control::{Control, Monitor, Progress};
 pub use dense::Dense;

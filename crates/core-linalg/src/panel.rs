@@ -99,10 +99,16 @@ pub fn pack<T: Real, U: Real>(matrix: MatRef<'_, T>, convert: impl Fn(T) -> U + 
 
 /// `values` rounded to `U`; free if `U` is `T`.
 pub fn cast<T: Real, U: Real>(values: Vec<T>) -> Vec<U> {
-    bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| {
-        let row = MatRef::from_column_major_slice(&values, 1, values.len());
-        pack(row, |value| U::of(value.widen()))
-    })
+    bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| converted(&values))
+}
+
+/// A copy of `values` rounded to `U`.
+pub fn converted<T: Real, U: Real>(values: &[T]) -> Vec<U> {
+    let mut copy = zeros(values.len());
+    map(&mut copy, 1, |entries, out| {
+        out.iter_mut().zip(&values[entries]).for_each(|(out, value)| *out = U::of(value.widen()));
+    });
+    copy
 }
 
 /// Feeds all entries of `matrix`, in no particular order, to a few accumulators in parallel.

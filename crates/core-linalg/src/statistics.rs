@@ -41,3 +41,8 @@ pub fn median_magnitude<T: Real>(matrix: MatRef<'_, T>) -> Option<f64> {
     let mut members = panel::fold_entries(matrix, Vec::new, gather).concat();
     Some(members.select_nth_unstable_by_key(place, |value| value.widen().to_bits()).1.widen())
 }
+
+/// [`median_magnitude`] of a list.
+pub fn median(values: &[f64]) -> Option<f64> {
+    median_magnitude(MatRef::from_column_major_slice(values, values.len(), 1))
+}

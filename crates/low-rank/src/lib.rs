@@ -23,12 +23,24 @@
 pub mod foreground;
 pub mod planted;
 
+mod irpca;
 mod least_deviations;
+mod lrr;
+mod outlier_pursuit;
+mod outliers;
+mod path;
+mod regression;
 mod rpca;
+mod steps;
 mod subspace;
 
 pub use core_linalg::{
     Control, Error, Mat, MatRef, Matrix, Missing, Progress, Real, Report, Result, Stop, faer, view,
 };
+pub use irpca::{Irpca, Projection};
+pub use lrr::{Lrr, LrrModel, Representation};
+pub use outlier_pursuit::{OutlierPursuit, Screening};
+pub use path::Path;
+pub use regression::{ErrorModel, Schedule};
 pub use rpca::{Decomposition, Rpca, Solver};
 pub use subspace::Subspace;

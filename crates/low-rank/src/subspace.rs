@@ -202,21 +202,6 @@ impl<T: Real> Model for Subspace<T> {
     type Scalar = T;
 
     fn validate(&self) -> Result<()> {
-        let components = self.components();
-        if components.nrows() > components.ncols() {
-            return Err(Error::parameter(
-                "dimension",
-                components.nrows(),
-                "at most the number of features",
-            ));
-        }
-        check::entries(components, Missing::Reject)?;
-        let products = gram(components);
-        let identity = Mat::<T>::identity(products.nrows(), products.nrows());
-        if (products - identity).norm_max().widen() < 1e-3 {
-            Ok(())
-        } else {
-            Err(Error::Numerical("the basis is not orthonormal".into()))
-        }
+        check::orthonormal_columns(self.components().transpose())
     }
 }

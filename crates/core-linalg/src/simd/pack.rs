@@ -1,6 +1,6 @@
 //! One vector of `f32` or `f64`, with ordinary operators.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::Pod;
 use pulp::Simd;
@@ -39,9 +39,13 @@ type Mask<T, S> = <T as Lanes>::Mask<S>;
 
 lanes! {
     fn lanes_splat(a: Self) -> Vector<Self, S> = splat_f32s | splat_f64s;
+    fn lanes_load_some(a: &[Self]) -> Vector<Self, S> = partial_load_f32s | partial_load_f64s;
+    fn lanes_store_some(out: &mut [Self], a: Vector<Self, S>) -> ()
+        = partial_store_f32s | partial_store_f64s;
     fn lanes_add(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = add_f32s | add_f64s;
     fn lanes_sub(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = sub_f32s | sub_f64s;
     fn lanes_mul(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = mul_f32s | mul_f64s;
+    fn lanes_div(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = div_f32s | div_f64s;
     fn lanes_min(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = min_f32s | min_f64s;
     fn lanes_max(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = max_f32s | max_f64s;
     fn lanes_abs(a: Vector<Self, S>) -> Vector<Self, S> = abs_f32s | abs_f64s;
@@ -77,15 +81,20 @@ impl<T: Real, S: Simd> Pack<T, S> {
     /// Fills the first lanes from `values` and the rest with zeros.
     #[inline(always)]
     pub(super) fn load(&mut self, values: &[T]) {
-        self.lanes = bytemuck::Zeroable::zeroed();
-        let bytes = bytemuck::cast_slice(values);
-        bytemuck::bytes_of_mut(&mut self.lanes)[..bytes.len()].copy_from_slice(bytes);
+        self.lanes = if values.len() == Self::WIDTH {
+            bytemuck::pod_read_unaligned(bytemuck::cast_slice(values))
+        } else {
+            T::lanes_load_some(self.simd, values)
+        };
     }
 
     #[inline(always)]
     pub(super) fn store(self, values: &mut [T]) {
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(values);
-        bytes.copy_from_slice(&bytemuck::bytes_of(&self.lanes)[..bytes.len()]);
+        if values.len() == Self::WIDTH {
+            bytemuck::cast_slice_mut(values).copy_from_slice(bytemuck::bytes_of(&self.lanes));
+        } else {
+            T::lanes_store_some(self.simd, values, self.lanes);
+        }
     }
 
     #[inline(always)]
@@ -168,3 +177,4 @@ macro_rules! operator {
 operator!(Add, add, lanes_add);
 operator!(Sub, sub, lanes_sub);
 operator!(Mul, mul, lanes_mul);
+operator!(Div, div, lanes_div);

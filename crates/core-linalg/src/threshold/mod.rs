@@ -6,6 +6,7 @@
 //! [`shrink_singular_values`] thresholds one matrix. A [`Thresholder`] serves a solver: it carries
 //! its subspace from one iteration to the next, and never needs M to exist in memory.
 
+mod factors;
 mod route;
 mod sketch;
 mod spectrum;
@@ -17,9 +18,10 @@ use crate::{
     Error, Missing, Real, Result, binary_scale, check, factor::Svd, panel, random::DEFAULT_SEED,
 };
 
+pub use factors::Factors;
 pub use route::Route;
-pub use sketch::gram_of_panels;
-pub use thresholder::{Accuracy, Factors, Thresholder};
+pub use sketch::{gram_of_panels, spectral_norm_of_panels};
+pub use thresholder::{Accuracy, Thresholder};
 
 /// What becomes of the singular values.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,20 +76,34 @@ pub fn shrink_singular_values<T: Real>(matrix: MatRef<'_, T>, threshold: f64) ->
     if threshold.is_nan() || threshold < 0.0 {
         return Err(Error::parameter("threshold", threshold, "at least 0"));
     }
-    let tall = matrix.nrows() > matrix.ncols();
-    let wide = if tall { matrix.transpose() } else { matrix };
-    let scale = binary_scale(wide.norm_max().widen());
-    let fill =
-        |entries, out: &mut [T]| panel::read(wide, entries, out, |v| T::of(v.widen() / scale));
-
-    let mut thresholder =
-        Thresholder::new(wide.nrows(), wide.ncols(), Accuracy::Exact, DEFAULT_SEED);
+    let unit = binary_scale(matrix.norm_max().widen());
     // Values at rounding level have no singular vectors to speak of.
-    thresholder.solve(Rule::Shrink(f64::max(threshold / scale, T::EPS)), fill)?;
-    thresholder.project(fill);
-    let Factors { left, values, right } = thresholder.into_factors()?;
+    let Factors::<T> { left, values, right } =
+        apply(matrix, unit, Rule::Shrink(f64::max(threshold / unit, T::EPS)))?;
+    let values = values.into_iter().map(|value| value * unit).collect();
+    Ok(Svd { left: left.view().to_owned(), values, right: right.view().to_owned() })
+}
 
-    let (left, right) = (left.view().to_owned(), right.view().to_owned());
-    let (left, right) = if tall { (right, left) } else { (left, right) };
-    Ok(Svd { left, values: values.into_iter().map(|value| value * scale).collect(), right })
+/// What `rule` keeps of the SVD of `matrix` / `unit`, in precision `W`. Time and memory are linear
+/// in the longer side.
+///
+/// # Errors
+///
+/// The quotient has an entry that is not finite, or whose square is not.
+///
+/// # Panics
+///
+/// If the matrix is empty.
+pub fn apply<T: Real, W: Real>(matrix: MatRef<'_, T>, unit: f64, rule: Rule) -> Result<Factors<W>> {
+    if matrix.nrows() > matrix.ncols() {
+        return Ok(apply(matrix.transpose(), unit, rule)?.transposed());
+    }
+    let per_unit = unit.recip();
+    let fill =
+        |entries, out: &mut [W]| panel::read(matrix, entries, out, |v| W::of(v.widen() * per_unit));
+    let mut thresholder =
+        Thresholder::new(matrix.nrows(), matrix.ncols(), Accuracy::Exact, DEFAULT_SEED);
+    thresholder.solve(rule, fill)?;
+    thresholder.project(fill);
+    thresholder.into_factors()
 }

@@ -12,8 +12,8 @@ use faer::{Accum, Mat, MatMut, MatRef, unzip, zip};
 use rayon::prelude::*;
 
 use crate::{
-    Real,
-    factor::triangular_factor,
+    Real, Result,
+    factor::{symmetric_eigenvalues, triangular_factor},
     memory, panel,
     product::{beside, gram_into, multiply_into, scaled},
 };
@@ -255,4 +255,22 @@ pub fn gram_of_panels(
     sketcher.aim(Probe::Gram);
     sketcher.read(fill);
     std::mem::replace(sketcher.gram(), Mat::new())
+}
+
+/// ‖M‖₂ to rounding, for the same M. Unlike power iteration it is no underestimate, so a proof may
+/// rest on it.
+///
+/// # Errors
+///
+/// M has an entry that is not finite, or whose square is not.
+///
+/// # Panics
+///
+/// If M is empty.
+pub fn spectral_norm_of_panels(
+    rows: usize,
+    columns: usize,
+    fill: impl Fn(Range<usize>, &mut [f64]) + Sync,
+) -> Result<f64> {
+    Ok(symmetric_eigenvalues(gram_of_panels(rows, columns, fill).as_ref())?[0].sqrt())
 }

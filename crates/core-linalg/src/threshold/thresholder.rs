@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use super::{
     Route, Rule,
+    factors::{Factors, orthonormalize},
     route::{Costs, block_width, vectors_to_deflate},
-    sketch::{Panel, Probe, Sketcher, gram_of_panels, resized},
+    sketch::{Panel, Probe, Sketcher, resized},
     spectrum::Spectrum,
 };
 use crate::{
-    Dense, Real, Result, factor, memory, panel,
+    Dense, Real, Result, factor, memory,
     product::{beside, cast, multiply, multiply_into, project_out, scale_columns, scaled},
     random::Random,
 };
@@ -34,43 +35,7 @@ pub enum Accuracy {
     Exact,
 }
 
-/// L = `left` · diag(`values`) · `right`ᵀ, with orthonormal columns in both factors.
-#[derive(Clone, Debug)]
-pub struct Factors<T> {
-    /// Rows x rank.
-    pub left: Dense<T>,
-    /// Positive, largest first.
-    pub values: Vec<f64>,
-    /// Columns x rank.
-    pub right: Dense<T>,
-}
-
-impl<T: Real> Factors<T> {
-    /// Drops all but the first `rank` components.
-    pub fn truncate(&mut self, rank: usize) {
-        if rank >= self.values.len() {
-            return;
-        }
-        self.values.truncate(rank);
-        for factor in [&mut self.left, &mut self.right] {
-            *factor = Dense::copy_of(factor.view().subcols(0, self.values.len()));
-        }
-    }
-
-    /// Writes L into `out`, one column after another.
-    ///
-    /// # Panics
-    ///
-    /// If `out` is not the size of L.
-    pub fn expand_into(&self, out: &mut [T]) {
-        let weighted: Mat<T> = scale_columns(self.left.view(), &self.values);
-        let right = self.right.view().transpose();
-        let out = MatMut::from_column_major_slice_mut(out, weighted.nrows(), right.ncols());
-        multiply_into(out, Accum::Replace, weighted.as_ref(), right);
-    }
-}
-
-/// Thresholds a sequence of matrices M that have no more rows than columns and entries near 1.
+/// Thresholds a sequence of matrices M that have entries near 1. It is built for wide ones.
 ///
 /// M is given as a function that writes any [panel](crate::panel) of it. Each iteration calls
 /// [`solve`](Self::solve), which finds the thresholded matrix L in factored form, and then
@@ -99,9 +64,9 @@ impl<T: Real> Thresholder<T> {
     ///
     /// # Panics
     ///
-    /// Unless 0 < `rows` ≤ `columns`.
+    /// If M is empty.
     pub fn new(rows: usize, columns: usize, accuracy: Accuracy, seed: u64) -> Self {
-        assert!(0 < rows && rows <= columns, "a thresholder takes wide matrices");
+        assert!(rows > 0 && columns > 0, "a thresholder takes no empty matrix");
         Self {
             costs: Costs { rows, columns },
             accuracy,
@@ -134,6 +99,12 @@ impl<T: Real> Thresholder<T> {
         memory::return_freed();
         let fresh = Thresholder::new(costs.rows, costs.columns, accuracy, 0);
         Thresholder { spectrum, values, random, ..fresh }
+    }
+
+    /// Tells that the rows of the first M are about orthogonal, with these falling lengths.
+    pub fn expect_orthogonal_rows(&mut self, lengths: Vec<f64>) {
+        let left = Mat::identity(self.costs.rows, self.costs.rows);
+        self.spectrum = Spectrum { values: lengths, left, mixing: None };
     }
 
     /// Changes to [`Accuracy::Exact`]. Returns whether the last L may have been inexact.
@@ -282,7 +253,7 @@ impl<T: Real> Thresholder<T> {
         }
     }
 
-    /// One pass that forms L and updates `state`, a column-major matrix of the same shape.
+    /// One pass that forms L and updates `state`: column-major matrices, each as wide as M.
     ///
     /// For each panel, `fill(entries, state, m)` writes M as `solve` saw it, if the route needs it,
     /// and then `advance(entries, state, l)` takes L and updates the state. If a `next` rule is given,
@@ -292,53 +263,76 @@ impl<T: Real> Thresholder<T> {
     /// # Errors
     ///
     /// None that follow a successful `solve`.
-    pub fn sweep<R: Send>(
+    pub fn sweep<R: Send, const COUNT: usize>(
         &mut self,
-        state: &mut [T],
+        state: [&mut [T]; COUNT],
         next: Option<Rule>,
-        fill: impl Fn(Range<usize>, &[T], &mut [T]) + Sync,
-        advance: impl Fn(Range<usize>, &mut [T], &mut [T]) -> R + Sync,
+        fill: impl Fn(Range<usize>, [&[T]; COUNT], &mut [T]) + Sync,
+        advance: impl Fn(Range<usize>, [&mut [T]; COUNT], &mut [T]) -> R + Sync,
     ) -> Result<Vec<R>> {
         match next {
             Some(rule) => self.aim(rule, self.expected_rank(rule), 0)?,
             None => self.sketcher.aim(Probe::Nothing),
         }
         self.sketched = next.is_some();
-        let (rows, lane_width) = (self.costs.rows, self.sketcher.lane_width());
-        let (expander, projector) = (self.expander.as_ref(), self.projector.take());
-        let coefficients = resized(&mut self.coefficients, expander.ncols(), self.costs.columns);
-        let states = state.par_chunks_mut(lane_width * rows);
-        let shares = states.zip(coefficients.par_col_chunks_mut(lane_width));
-
-        Ok(self.sketcher.pass(shares, |(state, coefficients), panel| {
-            let Panel { entries, columns_in_lane: columns, values } = panel;
-            let (width, state) =
-                (columns.len(), &mut state[columns.start * rows..columns.end * rows]);
-            let mut coefficients = coefficients.as_mut().get_mut(.., columns);
-            if let Some(projector) = &projector {
-                fill(entries.clone(), state, values);
-                let target = MatRef::from_column_major_slice(values, rows, width);
-                multiply_into(coefficients.as_mut(), Accum::Replace, projector.as_ref(), target);
-            }
+        Ok(self.pass(state, fill, |entries, state, [expander, coefficients], values| {
+            let (rows, width) = (expander.nrows(), coefficients.ncols());
             let low_rank = MatMut::from_column_major_slice_mut(values, rows, width);
-            multiply_into(low_rank, Accum::Replace, expander, coefficients.as_ref());
+            multiply_into(low_rank, Accum::Replace, expander, coefficients);
             advance(entries, state, values)
         }))
     }
 
+    /// A sweep that only writes L into `out`, column by column. `fill` is that of `solve`.
+    ///
+    /// # Errors
+    ///
+    /// None that follow a successful `solve`.
+    pub fn expand_into(
+        &mut self,
+        out: &mut [T],
+        fill: impl Fn(Range<usize>, &mut [T]) + Sync,
+    ) -> Result<()> {
+        let keep = |_, [out]: [&mut [T]; 1], low_rank: &mut [T]| out.copy_from_slice(low_rank);
+        self.sweep([out], None, |entries, _, target| fill(entries, target), keep).map(drop)
+    }
+
     /// Completes the factors of L without forming it, in place of a sweep.
     pub(super) fn project(&mut self, fill: impl Fn(Range<usize>, &mut [T]) + Sync) {
-        let Some(projector) = self.projector.take() else { return };
         self.sketcher.aim(Probe::Nothing);
-        let coefficients = resized(&mut self.coefficients, projector.nrows(), self.costs.columns);
-        let shares = coefficients.par_col_chunks_mut(self.sketcher.lane_width());
-        self.sketcher.pass(shares, |coefficients, panel| {
-            let (rows, width) = (projector.ncols(), panel.columns_in_lane.len());
-            fill(panel.entries, panel.values);
-            let out = coefficients.as_mut().get_mut(.., panel.columns_in_lane);
-            let target = MatRef::from_column_major_slice(panel.values, rows, width);
-            multiply_into(out, Accum::Replace, projector.as_ref(), target);
-        });
+        self.pass([], |entries, [], out| fill(entries, out), |_, [], _, _| ());
+    }
+
+    /// Completes the two factors of each panel of L and gives them to `visit`.
+    fn pass<R: Send, const COUNT: usize>(
+        &mut self,
+        state: [&mut [T]; COUNT],
+        fill: impl Fn(Range<usize>, [&[T]; COUNT], &mut [T]) + Sync,
+        visit: impl Fn(Range<usize>, [&mut [T]; COUNT], [MatRef<'_, T>; 2], &mut [T]) -> R + Sync,
+    ) -> Vec<R> {
+        let (Costs { rows, columns }, lane_width) = (self.costs, self.sketcher.lane_width());
+        let (expander, projector) = (self.expander.as_ref(), self.projector.take());
+        let coefficients = resized(&mut self.coefficients, expander.ncols(), columns);
+        let heights = state.each_ref().map(|matrix| matrix.len() / columns);
+        let mut chunks =
+            state.map(|matrix| matrix.chunks_mut(lane_width * (matrix.len() / columns)));
+        let next_lane = |_| chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default());
+        let states: Vec<_> = (0..columns.div_ceil(lane_width)).map(next_lane).collect();
+        let shares = states.into_par_iter().zip(coefficients.par_col_chunks_mut(lane_width));
+
+        self.sketcher.pass(shares, |(unvisited, coefficients), panel| {
+            let Panel { entries, columns_in_lane: columns, values } = panel;
+            let state: [_; COUNT] = std::array::from_fn(|k| {
+                unvisited[k].split_off_mut(..columns.len() * heights[k]).unwrap_or_default()
+            });
+            let mut coefficients = coefficients.as_mut().get_mut(.., columns);
+            if let Some(projector) = &projector {
+                fill(entries.clone(), state.each_ref().map(|matrix| &**matrix), values);
+                let target = MatRef::from_column_major_slice(values, rows, coefficients.ncols());
+                multiply_into(coefficients.as_mut(), Accum::Replace, projector.as_ref(), target);
+            }
+            visit(entries, state, [expander, coefficients.as_ref()], values)
+        })
     }
 
     /// The SVD of the L that the last sweep formed.
@@ -363,29 +357,4 @@ impl<T: Real> Thresholder<T> {
         let right = Dense::from_columns(coefficients, rank, costs.columns).transposed();
         Ok(Factors { left, values, right })
     }
-}
-
-/// Overwrites the first rows of the column-major C with the Gram–Schmidt basis of `mixing` · C.
-///
-/// Those rows are orthogonal already but for rounding, which is large for small singular values.
-fn orthonormalize<T: Real>(
-    matrix: &mut [T],
-    mixing: MatRef<'_, f64>,
-    columns: usize,
-) -> Result<()> {
-    let (rank, height) = mixing.shape();
-    let widen = |entries: Range<usize>, out: &mut [f64]| {
-        out.iter_mut().zip(&matrix[entries]).for_each(|(out, value)| *out = value.widen());
-    };
-    let lower = gram_of_panels(height, columns, widen);
-    let gram = Mat::from_fn(height, height, |i, j| lower[(i.max(j), i.min(j))]);
-    let mixed_gram = multiply(multiply(mixing, gram.as_ref()).as_ref(), mixing.transpose());
-    let whitening = factor::inverse_cholesky(mixed_gram.as_ref(), f64::EPSILON)?;
-    let transform: Mat<T> = cast(multiply(whitening.as_ref(), mixing));
-    panel::map(matrix, height, |_, values| {
-        let panel = MatMut::from_column_major_slice_mut(values, height, values.len() / height);
-        let rotated = multiply(transform.as_ref(), panel.as_ref());
-        panel.subrows_mut(0, rank).copy_from(rotated);
-    });
-    Ok(())
 }

@@ -24,8 +24,8 @@ fn route_for((rows, columns): (usize, usize), values: &[f64], rule: Rule) -> Rou
     let mut thresholder = Thresholder::new(rows, columns, Accuracy::Exact, 0);
     thresholder.solve(rule, fill).unwrap();
     let mut low_rank = vec![0.0; rows * columns];
-    let store = |_, state: &mut [f64], panel: &mut [f64]| state.copy_from_slice(panel);
-    thresholder.sweep(&mut low_rank, None, |entries, _, out| fill(entries, out), store).unwrap();
+    let store = |_, [state]: [&mut [f64]; 1], panel: &mut [f64]| state.copy_from_slice(panel);
+    thresholder.sweep([&mut low_rank], None, |entries, _, out| fill(entries, out), store).unwrap();
     assert_close(
         &MatRef::from_column_major_slice(&low_rank, rows, columns).to_owned(),
         &expected,

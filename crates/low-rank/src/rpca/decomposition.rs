@@ -90,7 +90,7 @@ impl<T: Real> Decomposition<T> {
         factors.expand_into(&mut low_rank);
         let (loss_change, finite) = split(problem, cut, &mut low_rank, &mut sparse);
         if !finite {
-            return Err(Error::Numerical(format!("the answer is too large for {}", T::NAME)));
+            return Err(Error::overflow::<T>());
         }
 
         let mut primal = Primal::new(&factors.values, problem.lambda, loss_change);
@@ -112,8 +112,8 @@ impl<T: Real> Decomposition<T> {
             let matrix = Dense::from_columns(values, rows, columns);
             if problem.transposed { matrix.transposed() } else { matrix }
         };
-        let Factors { left, values, right } = factors;
-        let (left, right) = if problem.transposed { (right, left) } else { (left, right) };
+        let Factors { left, values, right } =
+            if problem.transposed { factors.transposed() } else { factors };
         Ok(Self {
             low_rank: oriented(low_rank),
             sparse: oriented(sparse),
@@ -139,12 +139,10 @@ pub(super) struct Solution<T> {
 
 impl<W: Real> Solution<W> {
     pub(super) fn cast<T: Real>(self) -> Solution<T> {
-        let Self { factors: Factors { left, values, right }, buffers, cut, certificate, report } =
-            self;
+        let Self { factors, buffers, cut, certificate, report } = self;
         let buffers =
             buffers.map(|buffer| if W::NAME == T::NAME { panel::cast(buffer) } else { vec![] });
-        let factors = Factors { left: left.cast(), values, right: right.cast() };
-        Solution { factors, buffers, cut, certificate, report }
+        Solution { factors: factors.cast(), buffers, cut, certificate, report }
     }
 }
 

@@ -3,11 +3,7 @@
 use core_linalg::Real;
 
 use super::problem::largest_entry;
-
-/// An iteration's own rounding moves L by a few ε of its norm; this is safely above that.
-const ROUNDING_MOVES: f64 = 16.0;
-/// In `f64` the Gram and block routes add a little more.
-const FINEST_MOVE: f64 = 1e-13;
+use crate::steps::Steps;
 
 /// `f32` gets no more iterations than this, in case its rounding is what keeps a solver from ending.
 const MOST_F32_ITERATIONS: usize = 200;
@@ -31,7 +27,7 @@ impl Sizes {
 
     /// The size of a step that is only rounding in precision `W`.
     pub(super) fn rounding<W: Real>(self) -> f64 {
-        (ROUNDING_MOVES * W::EPS).max(FINEST_MOVE) * self.whole
+        Steps::rounding::<W>() * self.whole
     }
 
     /// The residual at which L is exact for data of type `T`.

@@ -176,13 +176,7 @@ impl<'a, T: Real> Steps<'a, T> {
         let fill = |entries: Range<usize>, out: &mut [f64]| out.copy_from_slice(&target[entries]);
         self.thresholder.solve(Rule::Shrink(threshold), fill)?;
         std::mem::swap(&mut self.low_rank, &mut self.old_low_rank);
-        let keep = |_, out: &mut [f64], low_rank: &mut [f64]| out.copy_from_slice(low_rank);
-        self.thresholder.sweep(
-            &mut self.low_rank,
-            None,
-            |entries, _, out| fill(entries, out),
-            keep,
-        )?;
+        self.thresholder.expand_into(&mut self.low_rank, fill)?;
         Ok(())
     }
 

@@ -68,14 +68,14 @@ impl<W: Real> Iterate<W> {
         let kernel = Advance { before, after, relaxation: W::of(relaxation), loss: problem.loss() };
 
         let Self { data, state, thresholder, .. } = self;
-        let target = |entries: Range<usize>, state: &[W], out: &mut [W]| {
+        let target = |entries: Range<usize>, [state]: [&[W]; 1], out: &mut [W]| {
             simd::run(&before, [&data[entries], state], [out]);
         };
         thresholder.solve(Rule::Shrink(penalty.recip()), |entries, out| {
-            target(entries.clone(), &state[entries], out);
+            target(entries.clone(), [&state[entries]], out);
         })?;
         let next = Some(Rule::Shrink(next_penalty.recip()));
-        let tallies = thresholder.sweep(state, next, target, |entries, state, low_rank| {
+        let tallies = thresholder.sweep([state], next, target, |entries, [state], low_rank| {
             simd::run(&kernel, [&data[entries]], [state, low_rank])
         })?;
         Ok(Moves::new(tallies.into_iter().sum(), data.len()))

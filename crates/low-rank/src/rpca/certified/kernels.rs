@@ -17,9 +17,9 @@ use core_linalg::{
     simd::{Kernel, Pack, Simd, Tally},
 };
 
-use crate::rpca::{
-    precision::Sizes,
-    problem::{Loss, Problem},
+use crate::{
+    rpca::problem::{Loss, Problem},
+    steps::Steps,
 };
 
 /// A residual this many times λ/μ is a gross error, and says nothing of the level of noise.
@@ -126,11 +126,7 @@ impl<W: Real> Kernel<W, 1, 2, 8> for Advance<W> {
 /// What one iteration did. Norms are Frobenius norms.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moves {
-    /// ‖ΔU‖, which measures how far D is from L + S.
-    pub(super) multiplier_step: f64,
-    /// ‖ΔA‖, which measures how far Y is from a subgradient of ‖L‖\*.
-    pub(super) clean_step: f64,
-    pub(super) multiplier_norm: f64,
+    pub(super) steps: Steps,
     /// ‖D − L − S‖, and its largest entry.
     pub(super) residual: f64,
     pub(super) largest_residual: f64,
@@ -143,52 +139,14 @@ pub(super) struct Moves {
 
 impl Moves {
     pub(super) fn new(Tally { sums, peak }: Tally<f64, 8>, entries: usize) -> Self {
-        let [
-            multiplier_step,
-            clean_step,
-            multiplier_norm,
-            residual,
-            loss_change,
-            outliers,
-            misfit,
-            far,
-        ] = sums;
+        let [squares @ .., residual, loss_change, outliers, misfit, far] = sums;
         Self {
-            multiplier_step: multiplier_step.sqrt(),
-            clean_step: clean_step.sqrt(),
-            multiplier_norm: multiplier_norm.sqrt(),
+            steps: Steps::from_squares(squares),
             residual: residual.sqrt(),
             largest_residual: peak,
             loss_change,
             outliers,
             misfit: misfit / (entries as f64 - far).max(1.0),
         }
-    }
-
-    /// Whether precision `W` cannot tell these steps from zero.
-    pub(super) fn is_only_rounding<W: Real>(&self, low_rank: Sizes) -> bool {
-        let sizes = Sizes { whole: low_rank.whole.max(self.multiplier_norm), ..low_rank };
-        self.multiplier_step.max(self.clean_step) <= sizes.rounding::<W>()
-    }
-
-    /// The primal residual over the dual one; 1 if both are zero.
-    pub(super) fn step_ratio(&self) -> f64 {
-        if self.multiplier_step == self.clean_step {
-            1.0
-        } else {
-            self.multiplier_step / self.clean_step
-        }
-    }
-
-    /// The primal and the dual residual, relative to ‖U‖. No offset or spike in D changes them.
-    pub(super) fn relative_steps(&self) -> (f64, f64) {
-        let norm = self.multiplier_norm.max(f64::MIN_POSITIVE.sqrt());
-        (self.multiplier_step / norm, self.clean_step / norm)
-    }
-
-    /// Both together.
-    pub(super) fn unrest(&self) -> f64 {
-        let (primal, dual) = self.relative_steps();
-        primal.hypot(dual)
     }
 }

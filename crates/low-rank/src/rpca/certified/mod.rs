@@ -17,6 +17,7 @@ use super::{
     precision::{Sizes, too_wide_a_range},
     problem::Problem,
 };
+use crate::steps::Steps;
 use iterate::Iterate;
 use kernels::Moves;
 use phase::{Phase, Status};
@@ -96,15 +97,15 @@ impl<T: Real> Search<'_, T> {
             let values = iterate.singular_values();
             let (sizes, primal) =
                 (Sizes::of(values), Primal::new(values, self.problem.lambda, moves.loss_change));
-            let budget = monitor.step(moves.unrest(), self.tolerance, Some(values.len()));
+            let budget = monitor.step(moves.steps.unrest(), self.tolerance, Some(values.len()));
 
             tracing::trace!(precision = W::NAME, mu = self.schedule.penalty, phase = ?self.phase, ?moves);
 
-            let at_floor = moves.is_only_rounding::<W>(sizes);
-            let calm = at_floor || moves.unrest() <= UNREST_PER_GAP * self.tolerance;
+            let at_floor = moves.steps.are_within(Steps::rounding::<W>(), sizes.whole);
+            let calm = at_floor || moves.steps.unrest() <= UNREST_PER_GAP * self.tolerance;
             let last_chance = budget.is_some() || (at_floor && is_widest);
             let forecast =
-                USUAL_EXCESS * moves.relative_steps().1 * self.certificate.sensitivity(primal);
+                USUAL_EXCESS * moves.steps.relative().1 * self.certificate.sensitivity(primal);
             // A proof can cost several iterations, so it is tried only when it is likely to work.
             let promising =
                 calm && forecast <= self.tolerance && monitor.iterations() >= self.next_proof;

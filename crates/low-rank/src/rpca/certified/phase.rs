@@ -46,10 +46,10 @@ impl Phase {
             Self::Proving if proven && calm => {
                 Self::Refining { patience: iterations + LEAST_PATIENCE }
             }
-            Self::Refining { .. } if moves.unrest() > STIRRED_UP => Self::Proving,
+            Self::Refining { .. } if moves.steps.unrest() > STIRRED_UP => Self::Proving,
             Self::Refining { patience: 0 } if proven => Self::Polishing { steps: 0 },
             // Iterations in which μ is on its way to a finer scale are free.
-            Self::Refining { patience } if moves.step_ratio() < CLEARLY_TOO_SMALL => {
+            Self::Refining { patience } if moves.steps.ratio() < CLEARLY_TOO_SMALL => {
                 Self::Refining { patience: patience.saturating_sub(1) }
             }
             same => same,

@@ -72,13 +72,13 @@ impl Schedule {
 
     /// Moves on by one iteration, towards the target ratio.
     pub(super) fn balance(&mut self, moves: &Moves, noisy: bool) {
-        self.unrest.push(moves.unrest());
+        self.unrest.push(moves.steps.unrest());
         let slow =
             matches!(self.unrest[..], [.., _, _, _, _, then, _, _, _, now] if now > SLOW * then);
         self.relaxation =
             if slow || (noisy && self.unrest.len() >= WARM_UP) { RELAXATION } else { 1.0 };
 
-        let ratio = moves.step_ratio();
+        let ratio = moves.steps.ratio();
         if ratio > CLEARLY_TOO_SMALL || self.next_penalty < self.unbraked_penalty {
             self.unbraked_penalty = self.next_penalty;
         }

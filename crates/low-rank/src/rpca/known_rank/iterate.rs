@@ -76,12 +76,12 @@ impl<W: Real> Iterate<W> {
         let Self { data, clean, thresholder } = self;
         thresholder.solve(rule, |entries, out| out.copy_from_slice(&clean[entries]))?;
         let kernel = Reject { level: W::of(level), spread: W::of(spread) };
-        let copy = |_, clean: &[W], out: &mut [W]| out.copy_from_slice(clean);
+        let copy = |_, [clean]: [&[W]; 1], out: &mut [W]| out.copy_from_slice(clean);
         let tallies = thresholder.sweep(
-            clean,
+            [clean],
             (!likely_last).then_some(rule),
             copy,
-            |entries, clean, low_rank| simd::run(&kernel, [&data[entries]], [clean, low_rank]),
+            |entries, [clean], low_rank| simd::run(&kernel, [&data[entries]], [clean, low_rank]),
         )?;
         let Tally { sums: [residual, step, capped, count], peak } = tallies.into_iter().sum();
         let spread = 2.0 * capped / count.max(1.0);

@@ -9,11 +9,15 @@
 //! # Ok::<(), low_rank::Error>(())
 //! ```
 
+mod union;
+
 use core_linalg::{
     Error, Mat, MatRef, Real, Result, check,
     product::{multiply, scaled},
     random::{DEFAULT_SEED, Random},
 };
+
+pub use union::{Labelled, Union};
 
 /// The values of the gross errors, and with them the scale of L.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,0 +1,73 @@
+//! The starting point: the answer if every error had one size e.
+//!
+//! The loss is then a multiple of the sum of squares. If the rows of BᵀX are orthogonal, as they
+//! are for D = X, each is shrunk on its own, and e is the size that this leaves.
+
+use core_linalg::Real;
+
+use super::{ErrorModel, Problem};
+
+/// e settles to a few per cent in this many rounds.
+const ROUNDS: usize = 50;
+
+pub(super) struct Guess {
+    /// e.
+    pub(super) error: f64,
+    /// The size of the singular values of W where they fade out, which sets the first penalty.
+    pub(super) scale: f64,
+    /// W, and its multiplier, are BᵀX with each row times its entry of these.
+    pub(super) fit: Vec<f64>,
+    pub(super) multiplier: Vec<f64>,
+    /// How much the objective moves, over its size, when W moves by its own rounding over ε.
+    pub(super) sensitivity: f64,
+    strengths: Vec<f64>,
+}
+
+impl Guess {
+    pub(super) fn new<T: Real>(problem: &Problem<'_, T>, lambda: f64) -> Self {
+        let strengths: Vec<f64> = problem.strengths().iter().map(|s| s.max(1e-150)).collect();
+        let rows = || strengths.iter().zip(&problem.gains);
+        let outside: f64 = problem.outside.iter().map(|length| length * length).sum();
+        let left_by = |error: f64| {
+            let misses =
+                rows().map(|(strength, gain)| strength.min(error / (lambda * gain)).powi(2));
+            ((outside + misses.sum::<f64>()) / problem.error_terms()).sqrt()
+        };
+        // Below this every row is kept, and a smaller e would only make the penalties huge.
+        let least =
+            rows().map(|(strength, gain)| lambda * gain * strength).fold(f64::MAX, f64::min);
+        let all = left_by(f64::INFINITY);
+        let error = match problem.errors {
+            ErrorModel::Gaussian => 0.5,
+            _ => (0..ROUNDS).fold(all, |error, _| left_by(error)).max(least.min(all)),
+        };
+
+        let pull = |strength: &f64, gain: &f64| lambda * gain * strength / error;
+        let fit: Vec<f64> =
+            rows().map(|(s, gain)| (1.0 - pull(s, gain).recip()).max(0.0) / gain).collect();
+        let last = fit.iter().rposition(|&kept| kept > 0.0).unwrap_or(0);
+        let (strength, gain) = (strengths[last], problem.gains[last]);
+        let smallest = rows().map(|(strength, gain)| strength / gain).fold(f64::MAX, f64::min);
+        let scale = (error / (lambda * gain * gain)).min(strength / gain).max(smallest);
+
+        let nuclear_norm: f64 =
+            fit.iter().zip(&strengths).map(|(fit, strength)| fit * strength).sum();
+        let slope = lambda * problem.error_terms().sqrt() * problem.norm();
+        Self {
+            error,
+            scale,
+            fit,
+            multiplier: rows().map(|(s, gain)| pull(s, gain).min(1.0) / s).collect(),
+            sensitivity: slope / nuclear_norm.max(scale),
+            strengths,
+        }
+    }
+
+    /// The singular values of W + Y/μ, largest first.
+    pub(super) fn spectrum(&self, penalty: f64) -> Vec<f64> {
+        let value = |i: usize| (self.fit[i] + self.multiplier[i] / penalty) * self.strengths[i];
+        let mut values: Vec<f64> = (0..self.fit.len()).map(value).collect();
+        values.sort_by(|a, b| b.total_cmp(a));
+        values
+    }
+}
