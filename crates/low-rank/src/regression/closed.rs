@@ -40,7 +40,7 @@ pub(super) fn solve<T: Real>(
         _ => {}
     }
     let may_be_exact = match problem.atoms {
-        Atoms::Given { .. } => problem.outside.iter().all(|&length| length == 0.0),
+        Atoms::Given { .. } => (0..problem.count()).all(|column| problem.is_in_span(column)),
         _ => lambda * problem.gains[problem.rank() - 1] * steepest >= 1.0,
     };
     match may_be_exact.then(|| least_norm(problem)).transpose()? {
@@ -53,7 +53,7 @@ pub(super) fn solve<T: Real>(
 fn least_norm<T: Real>(problem: &Problem<'_, T>) -> Result<Factors<f64>> {
     Ok(match problem.atoms {
         Atoms::Own => diagonal(problem, vec![1.0; problem.rank()]),
-        Atoms::Identity => diagonal(problem, problem.strengths()),
+        Atoms::Identity => diagonal(problem, problem.dictionary.svd.values.clone()),
         Atoms::Given { .. } => {
             let entries: Vec<f64> = problem.scaled_coordinates(&reciprocals(&problem.gains));
             let matrix = MatRef::from_column_major_slice(&entries, problem.rank(), problem.count());

@@ -21,7 +21,8 @@ const MARGIN: f64 = 0.95;
 const UNREST_PER_GAP: f64 = 30.0;
 /// The relative steps at which an exact answer is done, as a share of the tolerance.
 const EXACT_PER_GAP: f64 = 1e-4;
-/// Refining ends when this many iterations have not halved the steps.
+/// Refining ends when this many iterations have not halved the steps, and the search when this
+/// many have been only rounding.
 const PATIENCE: usize = 10;
 /// The error of an exact answer is within this multiple of its relative steps.
 const ERROR_PER_UNREST: f64 = 30.0;
@@ -84,9 +85,11 @@ pub(super) struct Warm {
 }
 
 /// Where a splitting starts.
-pub(super) enum Start {
-    Cold(Guess),
-    Warm(Warm),
+pub(super) struct Start<'a> {
+    pub(super) lambda: f64,
+    pub(super) seed: u64,
+    pub(super) guess: &'a Guess,
+    pub(super) warm: Option<Warm>,
 }
 
 pub(super) fn solve<T: Real>(
@@ -103,27 +106,18 @@ pub(super) fn solve<T: Real>(
     let guess = Guess::new(problem, lambda);
     let suits_f32 = problem.rank() * problem.count() >= SMALLEST_FOR_F32
         && 8.0 * f32::EPS * guess.sensitivity <= tolerance;
-    let mut start =
-        warm.as_mut().and_then(|kept| kept.take()).map_or(Start::Cold(guess), Start::Warm);
+    let last = warm.as_mut().and_then(|kept| kept.take());
+    let mut start = Start { lambda, seed, guess: &guess, warm: last };
     let mut search = Search::new(MARGIN * tolerance, warm, T::EPS);
-    let by_entry = problem.errors == ErrorModel::Entries;
     if suits_f32 {
-        let outcome = if by_entry {
-            search.run::<f32, _>(General::<T, f32>::new(problem, lambda, seed, start), monitor)
-        } else {
-            search.run::<f32, _>(Reduced::<T, f32>::new(problem, lambda, seed, start), monitor)
-        };
-        match outcome? {
+        match search.run_in::<T, f32>(problem, start, monitor)? {
             Outcome::Done(solution) => return Ok(solution),
-            Outcome::TooNarrow(warm) => start = Start::Warm(warm),
+            Outcome::TooNarrow(warm) => {
+                start = Start { lambda, seed, guess: &guess, warm: Some(warm) }
+            }
         }
     }
-    let outcome = if by_entry {
-        search.run::<f64, _>(General::<T, f64>::new(problem, lambda, seed, start), monitor)
-    } else {
-        search.run::<f64, _>(Reduced::<T, f64>::new(problem, lambda, seed, start), monitor)
-    };
-    match outcome? {
+    match search.run_in::<T, f64>(problem, start, monitor)? {
         Outcome::Done(solution) => Ok(solution),
         Outcome::TooNarrow(_) => unreachable!("nothing is wider than f64"),
     }
@@ -153,12 +147,26 @@ impl<'a> Search<'a> {
         Self { tolerance, data_eps, warm, bound: 0.0, last_proof: None, last_halving: None }
     }
 
+    fn run_in<T: Real, W: Real>(
+        &mut self,
+        problem: &Problem<'_, T>,
+        start: Start<'_>,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Outcome> {
+        if problem.errors == ErrorModel::Entries {
+            self.run::<W, _>(General::<T, W>::new(problem, start), monitor)
+        } else {
+            self.run::<W, _>(Reduced::<T, W>::new(problem, start), monitor)
+        }
+    }
+
     fn run<W: Real, S: Splitting>(
         &mut self,
         mut splitting: S,
         monitor: &mut Monitor<'_>,
     ) -> Result<Outcome> {
         let (is_widest, can_refine) = (W::EPS == f64::EPSILON, W::EPS <= self.data_eps);
+        let mut stuck_for = 0;
         loop {
             let progress = splitting.step()?;
             let budget = monitor.step(progress.unrest, self.tolerance, Some(progress.rank));
@@ -166,13 +174,14 @@ impl<'a> Search<'a> {
             tracing::trace!(precision = W::NAME, ?progress);
 
             let stuck = progress.is_only_rounding;
+            stuck_for = if stuck { stuck_for + 1 } else { 0 };
             let must_prove = budget.is_some() || stuck;
             let proven = (must_prove || self.is_proof_due::<S>(progress, iteration))
                 && self.prove(&splitting, progress, iteration)?;
             let refine = proven && self.should_refine(progress, iteration) && budget.is_none();
             // A block can overlook a singular value just above the threshold, and then nothing moves.
             let settled = stuck || progress.unrest < EXACT_PER_GAP * self.tolerance;
-            let stalled = !proven && settled && !splitting.make_exact() && stuck && is_widest;
+            let stalled = !proven && settled && !splitting.make_exact() && stuck_for > PATIENCE;
 
             let converged = proven && (!refine || (stuck && can_refine));
             let stop = converged.then_some(Stop::Converged).or(budget);

@@ -68,7 +68,10 @@ impl<T: Real> Fit<T> {
         report.rank = Some(factors.values.len());
         report.objective = Some(objective * problem.answer_unit());
         report.gap = Some(match proof {
-            Proof::Bound { value, .. } if objective > value => 1.0 - value / objective,
+            // Rounded up, so that the bound can be had back from it.
+            Proof::Bound { value, .. } if objective > value => {
+                (1.0 - value / objective + f64::EPSILON).min(1.0)
+            }
             _ => 0.0,
         });
 
@@ -175,7 +178,7 @@ fn drop_rounding<T: Real>(
     index: usize,
     miss: &mut [f64],
 ) -> f64 {
-    if matches!(proof, Proof::NoError) && problem.outside[index] == 0.0 {
+    if matches!(proof, Proof::NoError) && problem.is_in_span(index) {
         miss.fill(0.0);
     }
     let loss = problem.errors.loss(miss);

@@ -3,10 +3,17 @@
 //! The loss is then a multiple of the sum of squares. If the rows of BᵀX are orthogonal, as they
 //! are for D = X, each is shrunk on its own, and e is the size that this leaves.
 
-use core_linalg::Real;
+use core_linalg::{
+    Real,
+    statistics::median,
+    threshold::{Accuracy, Thresholder},
+};
 
-use super::{ErrorModel, Problem};
+use super::{ErrorModel, Problem, problem::Atoms};
 
+/// A sample that cannot represent itself pulls no harder for being long, so past this multiple of
+/// the median its length is ignored.
+const LONGEST: f64 = 3.0;
 /// e settles to a few per cent in this many rounds.
 const ROUNDS: usize = 50;
 
@@ -25,9 +32,13 @@ pub(super) struct Guess {
 
 impl Guess {
     pub(super) fn new<T: Real>(problem: &Problem<'_, T>, lambda: f64) -> Self {
-        let strengths: Vec<f64> = problem.strengths().iter().map(|s| s.max(1e-150)).collect();
+        let (mut strengths, outside) = match problem.atoms {
+            Atoms::Own => (problem.gains.clone(), 0.0),
+            _ if problem.errors == ErrorModel::Gaussian => problem.capped_strengths(f64::INFINITY),
+            _ => problem.capped_strengths(LONGEST * median(&problem.lengths).unwrap_or(1.0)),
+        };
+        strengths.iter_mut().for_each(|strength| *strength = strength.max(1e-150));
         let rows = || strengths.iter().zip(&problem.gains);
-        let outside: f64 = problem.outside.iter().map(|length| length * length).sum();
         let left_by = |error: f64| {
             let misses =
                 rows().map(|(strength, gain)| strength.min(error / (lambda * gain)).powi(2));
@@ -63,11 +74,18 @@ impl Guess {
         }
     }
 
-    /// The singular values of W + Y/μ, largest first.
-    pub(super) fn spectrum(&self, penalty: f64) -> Vec<f64> {
+    /// A thresholder that expects W + Y/μ, with `count` columns.
+    pub(super) fn thresholder<W: Real>(
+        &self,
+        count: usize,
+        penalty: f64,
+        seed: u64,
+    ) -> Thresholder<W> {
         let value = |i: usize| (self.fit[i] + self.multiplier[i] / penalty) * self.strengths[i];
         let mut values: Vec<f64> = (0..self.fit.len()).map(value).collect();
         values.sort_by(|a, b| b.total_cmp(a));
-        values
+        let mut thresholder = Thresholder::new(values.len(), count, Accuracy::Tracking, seed);
+        thresholder.expect_orthogonal_rows(values);
+        thresholder
     }
 }

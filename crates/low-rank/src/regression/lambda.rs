@@ -43,7 +43,8 @@ pub(super) fn default<T: Real>(problem: &Problem<'_, T>) -> f64 {
         (ErrorModel::Entries, _) => for_entries(atoms, values, unit) / unit,
         (ErrorModel::Gaussian, _) => {
             let noise = NOISE_EDGE * quantile(values, atoms.shape(), 0.5);
-            let cut = noise.clamp(1e-8 * values[0], 0.1 * values[0]);
+            // Clean data has no noise to go by, and then nothing of it should be cut.
+            let cut = noise.max(1e-3 * values[values.len() - 1]).min(0.1 * values[0]);
             0.5 / (cut * cut) / unit / problem.unit
         }
         _ => {

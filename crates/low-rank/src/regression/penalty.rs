@@ -1,13 +1,14 @@
 //! The penalty μ of one constraint.
 //!
 //! A large μ makes the constraint hold quickly and a small one makes its multiplier optimal
-//! quickly, so μ follows the ratio of the two residuals. It is decided over ever longer stretches:
-//! a μ that keeps moving prevents convergence.
+//! quickly, so μ follows the ratio of the two residuals. It is decided over lengthening stretches:
+//! a μ that moves often prevents convergence.
 
 use crate::steps::Steps;
 
 const SHORTEST_STRETCH: usize = 3;
-/// A stretch is at least this share of all iterations so far.
+const LONGEST_STRETCH: usize = 40;
+/// In between, a stretch is this share of all iterations so far.
 const STRETCH_SHARE: f64 = 0.25;
 /// Ratios within this factor of the target leave μ alone.
 const DEAD_BAND: f64 = 3.0;
@@ -41,7 +42,8 @@ impl Penalty {
         self.now = self.next;
         self.votes += (steps.ratio() / target).clamp(WIDEST_RATIO.recip(), WIDEST_RATIO).ln();
         (self.stretch, self.iterations) = (self.stretch + 1, self.iterations + 1);
-        if self.stretch >= SHORTEST_STRETCH.max((STRETCH_SHARE * self.iterations as f64) as usize) {
+        let due = (STRETCH_SHARE * self.iterations as f64) as usize;
+        if self.stretch >= due.clamp(SHORTEST_STRETCH, LONGEST_STRETCH) {
             let mean = self.votes / self.stretch as f64;
             if mean.abs() > DEAD_BAND.ln() {
                 self.next *= (mean / 2.0).exp();

@@ -98,17 +98,14 @@ impl<'a, T: Real> Problem<'a, T> {
         let mut rest = scaled(samples, unit.recip());
         let coordinates = Dense::copy_of(multiply(basis.transpose(), rest.as_ref()).as_ref());
         project_out(basis, &mut rest);
-        let (lengths, rounding) = (column_lengths(samples, unit), BASIS_ERROR.max(8.0 * T::EPS));
-        let pairs = column_lengths(rest.as_ref(), 1.0).into_iter().zip(&lengths);
-        let outside = pairs.map(|(part, whole)| if part > rounding * whole { part } else { 0.0 });
         Self {
             samples,
             unit,
             errors,
             atoms: Atoms::Given { atoms, coordinates },
             gains: dictionary.svd.values.clone(),
-            outside: outside.collect(),
-            lengths,
+            outside: column_lengths(rest.as_ref(), 1.0),
+            lengths: column_lengths(samples, unit),
             dictionary,
         }
     }
@@ -126,6 +123,11 @@ impl<'a, T: Real> Problem<'a, T> {
     /// B.
     pub(super) fn basis(&self) -> MatRef<'_, f64> {
         self.dictionary.svd.left.view()
+    }
+
+    /// Whether only rounding keeps a sample out of the span of B.
+    pub(super) fn is_in_span(&self, column: usize) -> bool {
+        self.outside[column] <= BASIS_ERROR.max(8.0 * T::EPS) * self.lengths[column]
     }
 
     /// An entry of X in the solvers' unit.
@@ -160,12 +162,19 @@ impl<'a, T: Real> Problem<'a, T> {
         matrix
     }
 
-    /// The lengths of the rows of BᵀX.
-    pub(super) fn strengths(&self) -> Vec<f64> {
-        match &self.atoms {
-            Atoms::Given { coordinates, .. } => column_lengths(coordinates.view().transpose(), 1.0),
-            _ => self.dictionary.svd.values.clone(),
+    /// The lengths of the rows of BᵀX and the squared norm of the rest of X, with each sample cut
+    /// to at most `limit` long.
+    pub(super) fn capped_strengths(&self, limit: f64) -> (Vec<f64>, f64) {
+        let kept = |column: usize| (limit / self.lengths[column]).min(1.0).powi(2);
+        let (mut squares, mut column, mut rest) =
+            (vec![0.0; self.rank()], vec![0.0; self.rank()], 0.0);
+        for index in 0..self.count() {
+            self.read_coordinates(index * self.rank()..(index + 1) * self.rank(), &mut column);
+            let kept = kept(index);
+            squares.iter_mut().zip(&column).for_each(|(sum, value)| *sum += kept * value * value);
+            rest += kept * self.outside[index].powi(2);
         }
+        (squares.into_iter().map(f64::sqrt).collect(), rest)
     }
 
     /// The power of two by which solvers divide D.

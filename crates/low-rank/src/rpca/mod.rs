@@ -9,10 +9,11 @@ mod problem;
 mod published;
 
 use core_linalg::{
-    Control, Error, Matrix, Missing, Monitor, Real, Result, check, random::DEFAULT_SEED,
+    Control, Error, MatRef, Matrix, Missing, Monitor, Real, Result, check, random::DEFAULT_SEED,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::Path;
 pub use decomposition::Decomposition;
 use problem::Problem;
 
@@ -160,7 +161,7 @@ impl Rpca {
     /// The data is empty or not finite, a whole row or column is missing, a setting is out of range
     /// or does not go with another, or the solver does not converge.
     pub fn fit<T: Real>(&self, data: impl Matrix<T>) -> Result<Decomposition<T>> {
-        self.fit_with(data, &Control::new())
+        self.fit_with(data, Control::idle())
     }
 
     /// [`fit`](Self::fit) with progress, cancellation or a time limit.
@@ -173,18 +174,59 @@ impl Rpca {
         data: impl Matrix<T>,
         control: &Control<'_>,
     ) -> Result<Decomposition<T>> {
+        self.solve(data.as_mat_ref(), None, control)
+    }
+
+    /// Splits `data` for each of the `lambdas` in turn. The default solver starts each fit from
+    /// the last.
+    ///
+    /// # Errors
+    ///
+    /// At once, bad data or a bad λ. For each fit, as for [`fit`](Self::fit).
+    pub fn path<'a, T: Real>(
+        &self,
+        data: &'a impl Matrix<T>,
+        lambdas: &[f64],
+    ) -> Result<Path<'a, Decomposition<T>>> {
+        self.path_with(data, lambdas, Control::idle())
+    }
+
+    /// [`path`](Self::path) with progress, cancellation or a time limit for each fit.
+    ///
+    /// # Errors
+    ///
+    /// As for `path`.
+    pub fn path_with<'a, T: Real>(
+        &self,
+        data: &'a impl Matrix<T>,
+        lambdas: &[f64],
+        control: &'a Control<'a>,
+    ) -> Result<Path<'a, Decomposition<T>>> {
+        let (settings, data, mut warm) = (self.clone(), data.as_mat_ref(), None);
+        check::input(data, self.missing)?;
+        Path::new(lambdas, move |lambda| {
+            settings.clone().lambda(lambda).solve(data, Some(&mut warm), control)
+        })
+    }
+
+    fn solve<T: Real>(
+        &self,
+        data: MatRef<'_, T>,
+        warm: Option<&mut Option<certified::Warm>>,
+        control: &Control<'_>,
+    ) -> Result<Decomposition<T>> {
         self.check_combination()?;
         let tolerance = self.tolerance.map(check::tolerance).transpose()?;
         let (gap, residual) =
             (tolerance.unwrap_or(DEFAULT_GAP), tolerance.unwrap_or(DEFAULT_RESIDUAL));
         let mut monitor = Monitor::start("RPCA", control, self.max_iterations, DEFAULT_ITERATIONS)?;
-        let problem = Problem::new(data.as_mat_ref(), self)?;
+        let problem = Problem::new(data, self)?;
 
         let solution = match (self.rank, self.solver) {
             (Some(rank), _) => known_rank::solve(&problem, rank, residual, &mut monitor),
             // The published penalties divide by a norm of the data.
-            (None, _) if problem.is_zero => certified::solve(&problem, gap, &mut monitor),
-            (None, Solver::Certified) => certified::solve(&problem, gap, &mut monitor),
+            (None, _) if problem.is_zero => certified::solve(&problem, gap, warm, &mut monitor),
+            (None, Solver::Certified) => certified::solve(&problem, gap, warm, &mut monitor),
             (None, Solver::ExactAlm) => published::exact_alm(&problem, residual, &mut monitor),
             (None, Solver::InexactAlm) => published::inexact_alm(&problem, residual, &mut monitor),
             (None, Solver::Apg) => published::apg(&problem, residual, &mut monitor),

@@ -42,6 +42,11 @@ impl Sizes {
         (drowned && W::EPS > f64::EPSILON) || self.whole > 1e-3 * largest_entry::<W>()
     }
 
+    /// Whether `f32` can hold L and its square.
+    pub(super) fn fit_f32(self) -> bool {
+        self.whole <= 1e-3 * largest_entry::<f32>()
+    }
+
     /// `residual` relative to ‖L‖, or to a typical entry if L is zero.
     pub(super) fn relative(self, residual: f64) -> f64 {
         if self.whole > 0.0 { residual / self.whole } else { residual }

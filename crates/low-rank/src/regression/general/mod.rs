@@ -17,7 +17,7 @@ use std::ops::Range;
 use core_linalg::{
     MatRef, Real, Result, panel,
     simd::{self, Tally},
-    threshold::{Accuracy, Factors, Rule, Thresholder},
+    threshold::{Factors, Rule, Thresholder},
 };
 
 use super::{
@@ -53,28 +53,28 @@ pub(super) struct General<'a, T, W> {
 }
 
 impl<'a, T: Real, W: Real> General<'a, T, W> {
-    pub(super) fn new(problem: &'a Problem<'a, T>, lambda: f64, seed: u64, start: Start) -> Self {
-        let mut thresholder =
-            Thresholder::new(problem.rank(), problem.count(), Accuracy::Tracking, seed);
+    pub(super) fn new(
+        problem: &'a Problem<'a, T>,
+        Start { lambda, seed, guess, warm }: Start<'_>,
+    ) -> Self {
+        let first = [FIRST_PENALTY / guess.scale, FIRST_FIRMNESS / guess.error];
         let mut tiles = Tiles::new(problem);
-        let (state, penalties): ([Vec<W>; 3], _) = match start {
-            Start::Warm(Warm { matrices, penalties }) => {
+        let (state, [penalty, firmness]): ([Vec<W>; 3], _) = match warm {
+            Some(Warm { matrices, penalties }) => {
                 let mut matrices = matrices.into_iter().map(panel::cast);
                 let state = std::array::from_fn(|_| matrices.next().unwrap_or_default());
                 tiles.tiles.iter_mut().zip(matrices).for_each(|(tile, state)| tile.state = state);
-                (state, penalties)
+                (state, [0, 1].map(|k| Penalty::new(penalties[k])))
             }
-            Start::Cold(guess) => {
-                let penalty = FIRST_PENALTY / guess.scale;
-                thresholder.expect_orthogonal_rows(guess.spectrum(penalty));
-                let pull: Vec<f64> = guess.multiplier.iter().map(|pull| pull / penalty).collect();
+            None => {
+                let pull: Vec<f64> = guess.multiplier.iter().map(|pull| pull / first[0]).collect();
                 let state =
                     [&guess.fit, &pull, &guess.fit].map(|rows| problem.scaled_coordinates(rows));
                 tiles.start_at(shaped(problem, &state[2]));
-                (state, vec![penalty, FIRST_FIRMNESS / guess.error])
+                (state, first.map(Penalty::new))
             }
         };
-        let (penalty, firmness) = (Penalty::new(penalties[0]), Penalty::new(penalties[1]));
+        let thresholder = guess.thresholder(problem.count(), penalty.now, seed);
         let gains = panel::cast(problem.gains.clone());
         let mut splitting =
             Self { problem, lambda, gains, state, tiles, penalty, firmness, thresholder };

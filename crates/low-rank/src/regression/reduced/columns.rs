@@ -103,7 +103,9 @@ impl<'a, T: Real, W: Real> Columns<'a, T, W> {
                 } else {
                     square.sqrt()
                 };
-                let is_exact = after.root.widen() < 2.0 * zero_root::<W>()
+                let least = self.problem.outside[column].max(zero_root::<W>());
+                let is_exact = after.root.widen() < 2.0 * least
+                    && self.problem.is_in_span(column)
                     && self.problem.lengths[column] > 0.0;
                 Tally { sums: [du, da, u, loss, f64::from(is_exact)], peak: 0.0 }
             };

@@ -14,7 +14,7 @@ mod kernels;
 
 use core_linalg::{
     Anderson, Real, Result, panel,
-    threshold::{Accuracy, Factors, Rule, Thresholder},
+    threshold::{Factors, Rule, Thresholder},
 };
 
 use super::{
@@ -47,34 +47,28 @@ pub(super) struct Reduced<'a, T, W> {
 }
 
 impl<'a, T: Real, W: Real> Reduced<'a, T, W> {
-    pub(super) fn new(problem: &'a Problem<'a, T>, lambda: f64, seed: u64, start: Start) -> Self {
-        let (rank, count) = (problem.rank(), problem.count());
-        let mut thresholder = Thresholder::new(rank, count, Accuracy::Tracking, seed);
-        let (state, penalty, root) = match start {
-            Start::Warm(Warm { mut matrices, penalties }) => {
-                (panel::cast(matrices.swap_remove(0)), penalties[0], 0.0)
+    pub(super) fn new(
+        problem: &'a Problem<'a, T>,
+        Start { lambda, seed, guess, warm }: Start<'_>,
+    ) -> Self {
+        let (rank, count, first) = (problem.rank(), problem.count(), FIRST_PENALTY / guess.scale);
+        let (state, penalty) = match warm {
+            Some(Warm { mut matrices, penalties }) => {
+                (panel::cast(matrices.swap_remove(0)), penalties[0])
             }
-            Start::Cold(guess) => {
-                let penalty = FIRST_PENALTY / guess.scale;
-                thresholder.expect_orthogonal_rows(guess.spectrum(penalty));
+            None => {
                 let rows = guess.fit.iter().zip(&guess.multiplier);
-                let factors: Vec<f64> = rows.map(|(fit, pull)| fit - pull / penalty).collect();
-                (problem.scaled_coordinates(&factors), penalty, guess.error)
+                let factors: Vec<f64> = rows.map(|(fit, pull)| fit - pull / first).collect();
+                (problem.scaled_coordinates(&factors), first)
             }
         };
-        let (columns, mut roots) = (Columns::new(problem, lambda), vec![W::of(root); count]);
+        let thresholder = guess.thresholder(count, penalty, seed);
+        let (columns, mut roots) = (Columns::new(problem, lambda), vec![W::of(guess.error); count]);
         columns.find_roots(penalty, &state, &mut roots);
+        let penalty = Penalty::new(penalty);
         let accelerated = count <= MOST_ACCELERATED_ASPECT * rank;
         let anderson = accelerated.then(|| Anderson::new(state.len(), ANDERSON_DEPTH));
-        Self {
-            columns,
-            state,
-            roots,
-            penalty: Penalty::new(penalty),
-            thresholder,
-            anderson,
-            loss: 0.0,
-        }
+        Self { columns, state, roots, penalty, thresholder, anderson, loss: 0.0 }
     }
 }
 

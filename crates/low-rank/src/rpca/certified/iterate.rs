@@ -14,6 +14,12 @@ use super::{
 };
 use crate::rpca::problem::Problem;
 
+/// V and the λ/μ that it was formed under. Keeping both for another λ scales Y along with λ.
+pub(in crate::rpca) struct Warm {
+    state: Vec<f32>,
+    pub(super) limit: f64,
+}
+
 pub(super) struct Iterate<W> {
     data: Vec<W>,
     /// V, and the penalty that it was formed under: `None` before the first iteration.
@@ -23,12 +29,18 @@ pub(super) struct Iterate<W> {
 }
 
 impl<W: Real> Iterate<W> {
-    /// Starts with Y = 0, and with S holding whatever is too large to be typical.
-    pub(super) fn new<T: Real>(problem: &Problem<'_, T>) -> Self {
+    /// Starts from `warm`, or with Y = 0 and with S holding whatever is too large to be typical.
+    pub(super) fn new<T: Real>(problem: &Problem<'_, T>, warm: Option<Warm>) -> Self {
         let data = problem.working_copy();
         let thresholder =
             Thresholder::new(problem.rows(), problem.columns(), Accuracy::Tracking, problem.seed);
-        Self { state: panel::zeros(data.len()), data, formed_under: None, thresholder }
+        let formed_under = warm.as_ref().map(|warm| problem.lambda / warm.limit);
+        let state = warm.map_or_else(|| panel::zeros(data.len()), |warm| panel::cast(warm.state));
+        Self { data, state, formed_under, thresholder }
+    }
+
+    pub(super) fn to_warm(&self, limit: f64) -> Warm {
+        Warm { state: panel::converted(&self.state), limit }
     }
 
     /// The same iterate in `f64`.
@@ -59,13 +71,18 @@ impl<W: Real> Iterate<W> {
         problem: &Problem<'_, T>,
         schedule: &Schedule,
     ) -> Result<Moves> {
-        let Schedule { penalty, next_penalty, relaxation, .. } = *schedule;
+        let Schedule { penalty, next_penalty, .. } = *schedule;
         let before = match self.formed_under.replace(penalty) {
             Some(earlier) => Reading::new(problem, earlier, penalty),
             None => Reading::new(problem, penalty, penalty).without_multiplier(),
         };
         let after = Reading::new(problem, penalty, next_penalty);
-        let kernel = Advance { before, after, relaxation: W::of(relaxation), loss: problem.loss() };
+        let kernel = Advance {
+            before,
+            after,
+            relaxation: W::of(schedule.relaxation()),
+            loss: problem.loss(),
+        };
 
         let Self { data, state, thresholder, .. } = self;
         let target = |entries: Range<usize>, [state]: [&[W]; 1], out: &mut [W]| {

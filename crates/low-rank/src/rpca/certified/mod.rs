@@ -19,6 +19,7 @@ use super::{
 };
 use crate::steps::Steps;
 use iterate::Iterate;
+pub(super) use iterate::Warm;
 use kernels::Moves;
 use phase::{Phase, Status};
 use schedule::Schedule;
@@ -42,25 +43,32 @@ const USUAL_EXCESS: f64 = 0.5;
 pub(super) fn solve<T: Real>(
     problem: &Problem<'_, T>,
     tolerance: f64,
+    mut warm: Option<&mut Option<Warm>>,
     monitor: &mut Monitor<'_>,
 ) -> Result<Solution<T>> {
+    let start = warm.as_mut().and_then(|kept| kept.take());
+    let schedule = match &start {
+        Some(start) => Schedule::resumed(problem.lambda / start.limit),
+        None => Schedule::new(problem.lambda, problem.typical),
+    };
     let mut search = Search {
         problem,
         tolerance: MARGIN * tolerance,
-        schedule: Schedule::new(problem.lambda, problem.typical),
+        schedule,
         phase: Phase::Proving,
         certificate: Certificate::new(problem)?,
         next_proof: 0,
         next_restart: FIRST_RESTART,
+        warm,
     };
     let mut iterate = if problem.starts_in_f32() {
-        let mut iterate = Iterate::<f32>::new(problem);
+        let mut iterate = Iterate::<f32>::new(problem, start);
         if let Some(ending) = search.run(&mut iterate, monitor)? {
             return search.finish(iterate, ending);
         }
         iterate.widen(problem)
     } else {
-        Iterate::new(problem)
+        Iterate::new(problem, start)
     };
     let ending = search.run(&mut iterate, monitor)?.ok_or_else(too_wide_a_range)?;
     search.finish(iterate, ending)
@@ -76,6 +84,23 @@ struct Search<'a, T> {
     /// The first iteration at which a proof may be tried again.
     next_proof: usize,
     next_restart: usize,
+    /// Takes the state at the first proof, for the next λ.
+    warm: Option<&'a mut Option<Warm>>,
+}
+
+/// What an iteration shows.
+struct Assessment {
+    moves: Moves,
+    sizes: Sizes,
+    primal: Primal,
+    rank: usize,
+    /// The steps are only rounding.
+    at_floor: bool,
+    /// See [`Status`].
+    calm: bool,
+    noisy: bool,
+    /// D = L + S holds as well as it must.
+    exact: bool,
 }
 
 struct Ending {
@@ -94,92 +119,120 @@ impl<T: Real> Search<'_, T> {
         let (is_widest, can_finish) = (W::EPS == f64::EPSILON, W::EPS <= T::EPS);
         loop {
             let moves = iterate.step(self.problem, &self.schedule)?;
-            let values = iterate.singular_values();
-            let (sizes, primal) =
-                (Sizes::of(values), Primal::new(values, self.problem.lambda, moves.loss_change));
-            let budget = monitor.step(moves.steps.unrest(), self.tolerance, Some(values.len()));
-
+            let view = self.assess::<W>(moves, iterate.singular_values());
+            let budget = monitor.step(moves.steps.unrest(), self.tolerance, Some(view.rank));
             tracing::trace!(precision = W::NAME, mu = self.schedule.penalty, phase = ?self.phase, ?moves);
 
-            let at_floor = moves.steps.are_within(Steps::rounding::<W>(), sizes.whole);
-            let calm = at_floor || moves.steps.unrest() <= UNREST_PER_GAP * self.tolerance;
-            let last_chance = budget.is_some() || (at_floor && is_widest);
-            let forecast =
-                USUAL_EXCESS * moves.steps.relative().1 * self.certificate.sensitivity(primal);
-            // A proof can cost several iterations, so it is tried only when it is likely to work.
-            let promising =
-                calm && forecast <= self.tolerance && monitor.iterations() >= self.next_proof;
-            // Over-relaxation makes Y overshoot, so a proof waits for a plain step.
-            let overshot = self.schedule.relaxation > 1.0;
-            if !self.is_proven(primal) && ((promising && !overshot) || last_chance) {
-                self.try_proof(iterate, (!last_chance).then_some(primal), monitor.iterations())?;
-            }
-            let proven = self.is_proven(primal);
-            let status = Status { proven, calm, noisy: self.is_noisy(&moves, values.len()) };
+            let last_chance = budget.is_some() || (view.at_floor && is_widest);
+            let proof_waits =
+                self.consider_proof(iterate, &view, last_chance, monitor.iterations())?;
+            let status =
+                Status { proven: self.is_proven(view.primal), calm: view.calm, noisy: view.noisy };
 
-            let small_residual =
-                moves.residual <= sizes.exact::<T>(RESIDUAL_PER_GAP * self.tolerance);
-            let exact = at_floor || (small_residual && (calm || self.phase.is_polishing()));
-            let converged =
-                proven && can_finish && (exact || (status.noisy && self.phase.is_polished()));
+            let polished = view.noisy && self.phase.is_polished();
+            let converged = status.proven && can_finish && (view.exact || polished);
             // A block can overlook a singular value just above the threshold, and then nothing moves.
-            let stalled = at_floor && is_widest && !proven && !iterate.make_exact();
-            if let Some(stop) =
-                converged.then_some(Stop::Converged).or(budget).or(stalled.then_some(Stop::Stalled))
-            {
-                let report = monitor.report(stop, sizes.relative(moves.residual));
+            let stalled = view.at_floor && is_widest && !status.proven && !iterate.make_exact();
+            let stop = converged.then_some(Stop::Converged).or(budget);
+            if let Some(stop) = stop.or(stalled.then_some(Stop::Stalled)) {
+                let report = monitor.report(stop, view.sizes.relative(moves.residual));
                 return Ok(Some(Ending {
                     report,
-                    exact: (exact && !status.noisy).then_some(moves),
+                    exact: (view.exact && !view.noisy).then_some(moves),
                 }));
             }
 
-            self.phase = self.phase.next(status, &moves, monitor.iterations());
-            if self.phase.is_polishing() {
-                self.schedule.polish(status.noisy)
-            } else {
-                self.schedule.balance(&moves, status.noisy)
-            }
-            if promising && overshot && !proven {
-                self.schedule.relaxation = 1.0;
-            }
-            // On data of many scales μ can end so large that L is long settled and Y hardly moves.
-            let only_dual_is_left =
-                !proven && moves.residual <= RESIDUAL_PER_GAP * self.tolerance * sizes.whole;
-            if only_dual_is_left && monitor.iterations() >= self.next_restart {
-                self.next_restart = 2 * monitor.iterations();
-                self.schedule.restart();
-                iterate.make_exact();
-            }
-            let last_step_is_next = status.noisy && self.phase.is_polished();
-            if sizes.outgrows::<W>(self.schedule.penalty.recip(), monitor.iterations())
-                || (at_floor && !is_widest)
-                || (!can_finish && (exact || last_step_is_next))
+            self.prepare_next(iterate, &view, status, proof_waits, monitor.iterations());
+            let last_step_is_next = view.noisy && self.phase.is_polished();
+            if view.sizes.outgrows::<W>(self.schedule.penalty.recip(), monitor.iterations())
+                || (view.at_floor && !is_widest)
+                || (!can_finish && (view.exact || last_step_is_next))
             {
                 return Ok(None);
             }
         }
     }
 
-    fn is_proven(&self, primal: Primal) -> bool {
-        self.certificate.gap(primal) <= self.tolerance
+    fn assess<W: Real>(&self, moves: Moves, values: &[f64]) -> Assessment {
+        let sizes = Sizes::of(values);
+        let at_floor = moves.steps.are_within(Steps::rounding::<W>(), sizes.whole);
+        let calm = at_floor || moves.steps.unrest() <= UNREST_PER_GAP * self.tolerance;
+        let small_residual = moves.residual <= sizes.exact::<T>(RESIDUAL_PER_GAP * self.tolerance);
+        Assessment {
+            moves,
+            sizes,
+            primal: Primal::new(values, self.problem.lambda, moves.loss_change),
+            rank: values.len(),
+            at_floor,
+            calm,
+            noisy: self.is_noisy(&moves, values.len()),
+            exact: at_floor || (small_residual && (calm || self.phase.is_polishing())),
+        }
     }
 
-    /// Improves the bound: as far as possible, or only far enough for `goal`.
-    fn try_proof<W: Real>(
+    /// A proof can cost several iterations, so it is tried only when it is likely to work.
+    ///
+    /// Returns whether one waits for a plain step, since over-relaxation makes Y overshoot.
+    fn consider_proof<W: Real>(
         &mut self,
         iterate: &Iterate<W>,
-        goal: Option<Primal>,
+        view: &Assessment,
+        last_chance: bool,
         iteration: usize,
-    ) -> Result<()> {
+    ) -> Result<bool> {
+        let forecast = USUAL_EXCESS
+            * view.moves.steps.relative().1
+            * self.certificate.sensitivity(view.primal);
+        let promising = view.calm && forecast <= self.tolerance && iteration >= self.next_proof;
+        if self.is_proven(view.primal) || !(promising || last_chance) {
+            return Ok(false);
+        }
+        if self.schedule.relaxation() > 1.0 && !last_chance {
+            return Ok(true);
+        }
         tracing::debug!("trying a proof");
         self.next_proof = iteration + 2 + iteration / RETRY_PARTS;
         let multiplier = iterate.multiplier(self.problem, self.schedule.penalty);
-        self.certificate.improve(
-            self.problem,
-            multiplier,
-            goal.map(|primal| (primal, MARGIN * self.tolerance)),
-        )
+        let goal = (!last_chance).then_some((view.primal, MARGIN * self.tolerance));
+        self.certificate.improve(self.problem, multiplier, goal)?;
+        if self.is_proven(view.primal)
+            && view.sizes.fit_f32()
+            && let Some(warm) = self.warm.take()
+        {
+            *warm = Some(iterate.to_warm(self.problem.lambda / self.schedule.penalty));
+        }
+        Ok(false)
+    }
+
+    /// Moves on to the phase and the penalty of the next iteration.
+    fn prepare_next<W: Real>(
+        &mut self,
+        iterate: &mut Iterate<W>,
+        Assessment { moves, sizes, .. }: &Assessment,
+        status: Status,
+        proof_waits: bool,
+        iteration: usize,
+    ) {
+        self.phase = self.phase.next(status, moves, iteration);
+        if self.phase.is_polishing() {
+            self.schedule.polish(status.noisy)
+        } else {
+            self.schedule.balance(moves, status.noisy)
+        }
+        if proof_waits {
+            self.schedule.take_plain_step();
+        }
+        // On data of many scales μ can end so large that L is long settled and Y hardly moves.
+        let is_settled = moves.residual <= RESIDUAL_PER_GAP * self.tolerance * sizes.whole;
+        if is_settled && !status.proven && iteration >= self.next_restart {
+            self.next_restart = 2 * iteration;
+            self.schedule.restart();
+            iterate.make_exact();
+        }
+    }
+
+    fn is_proven(&self, primal: Primal) -> bool {
+        self.certificate.gap(primal) <= self.tolerance
     }
 
     /// Under noise L fits about as many entries as it has parameters, and if exact, far more.

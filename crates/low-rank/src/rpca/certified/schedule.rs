@@ -35,7 +35,7 @@ pub(super) struct Schedule {
     pub(super) penalty: f64,
     /// μ of the one after. It is fixed early because each pass also prepares the next.
     pub(super) next_penalty: f64,
-    pub(super) relaxation: f64,
+    relaxation: f64,
     least_penalty: f64,
     /// Where the brake on growth starts.
     unbraked_penalty: f64,
@@ -49,6 +49,21 @@ pub(super) struct Schedule {
 impl Schedule {
     pub(super) fn new(lambda: f64, typical: f64) -> Self {
         Self::starting_at(lambda / (FIRST_LIMIT * typical))
+    }
+
+    /// Starts a little below the `penalty` that proved the answer for a nearby λ.
+    pub(super) fn resumed(penalty: f64) -> Self {
+        Self::starting_at(penalty / CLEARLY_TOO_SMALL)
+    }
+
+    /// α of the coming iteration.
+    pub(super) fn relaxation(&self) -> f64 {
+        self.relaxation
+    }
+
+    /// Leaves the over-relaxation out of the coming iteration.
+    pub(super) fn take_plain_step(&mut self) {
+        self.relaxation = 1.0;
     }
 
     /// Starts afresh from the smallest μ so far, where Y moves most freely.

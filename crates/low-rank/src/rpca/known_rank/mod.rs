@@ -65,7 +65,7 @@ pub(super) fn solve<T: Real>(
     let (level, gate) =
         if noisy { (solution.cut, gate_for(problem, solution.cut)) } else { (level, 0.0) };
     drop(solution);
-    let mut convex = certified::solve(problem, DEFAULT_GAP, monitor)?;
+    let mut convex = certified::solve(problem, DEFAULT_GAP, None, monitor)?;
     let is_exact = convex.factors.values.len() <= rank && convex.report.residual <= tolerance;
     convex.certificate = None;
     convex.factors.truncate(rank);
