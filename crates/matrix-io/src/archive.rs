@@ -12,7 +12,9 @@ pub struct ArrayInfo {
     pub name: String,
     /// The length along each axis.
     pub shape: Vec<usize>,
-    /// What it is, such as `"cell array"`, if it is not a dense real array.
+    /// Whether only some of its entries are stored.
+    pub sparse: bool,
+    /// What it is, such as `"cell array"`, if it is not a real array.
     pub unsupported: Option<&'static str>,
 }
 
@@ -29,6 +31,7 @@ impl Display for ArrayInfo {
         match self.unsupported {
             Some(kind) if self.shape.is_empty() => write!(f, "{name} ({kind})"),
             Some(kind) => write!(f, "{name} ({shape} {kind})"),
+            None if self.sparse => write!(f, "{name} ({shape} sparse matrix)"),
             None => write!(f, "{name} ({shape})"),
         }
     }
@@ -51,26 +54,26 @@ pub(crate) fn choose(arrays: &[ArrayInfo], name: Option<&str>) -> Result<usize, 
         None => only_candidate(arrays)?,
     };
     match arrays[index].unsupported {
-        Some(_) => Err(not_dense(&arrays[index..=index])),
+        Some(_) => Err(not_real(&arrays[index..=index])),
         None => Ok(index),
     }
 }
 
 fn only_candidate(arrays: &[ArrayInfo]) -> Result<usize, ErrorKind> {
-    let dense: Vec<_> = (0..arrays.len()).filter(|&i| arrays[i].unsupported.is_none()).collect();
-    let mut candidates = dense.iter().copied().filter(|&i| arrays[i].long_axes() > 0);
-    // A lone vector beside a sparse matrix or a cell array is likely its labels, not the data.
-    let is_the_data = |i: usize| arrays[i].long_axes() > 1 || dense.len() == arrays.len();
+    let real: Vec<_> = (0..arrays.len()).filter(|&i| arrays[i].unsupported.is_none()).collect();
+    let mut candidates = real.iter().copied().filter(|&i| arrays[i].long_axes() > 0);
+    // A lone vector beside a struct or a cell array is likely its labels, not the data.
+    let is_the_data = |i: usize| arrays[i].long_axes() > 1 || real.len() == arrays.len();
     match (arrays.len(), candidates.next(), candidates.next()) {
         (0, ..) => Err(ErrorKind::Empty("the file holds no arrays".into())),
         (1, ..) => Ok(0),
         (_, Some(only), None) if is_the_data(only) => Ok(only),
-        _ if dense.is_empty() => Err(not_dense(arrays)),
+        _ if real.is_empty() => Err(not_real(arrays)),
         _ => Err(ErrorKind::SeveralArrays { arrays: arrays.to_vec() }),
     }
 }
 
-fn not_dense(arrays: &[ArrayInfo]) -> ErrorKind {
+fn not_real(arrays: &[ArrayInfo]) -> ErrorKind {
     let arrays = list(arrays);
-    ErrorKind::Unsupported(format!("cannot read {arrays}: only dense real arrays are supported"))
+    ErrorKind::Unsupported(format!("cannot read {arrays}: only real arrays are supported"))
 }

@@ -1,90 +1,91 @@
-//! A dense array as NumPy and MATLAB both store it: a shape, then the values back to back.
+//! A dense array with any number of axes, and how it becomes a matrix.
 
-use std::io::Read;
+use std::fmt;
+use std::ops::Index;
 
-use crate::archive::shape_text;
 use crate::data::Order;
-use crate::element::{ByteOrder, Element};
-use crate::limits::Storage;
-use crate::{Data, ErrorKind, Frames, Real};
+use crate::{Data, Frames, Real};
 
-/// Bytes converted at a time: few enough to stay in cache, and a multiple of every width.
-const CHUNK_BYTES: usize = 1 << 17;
-
-/// What a header says about the values after it.
-pub(crate) struct ArrayLayout {
+/// A dense array with any number of axes, from [`Reader::read_array`](crate::Reader::read_array).
+///
+/// `array[[i, j, k]]` is NumPy's `array[i, j, k]` and MATLAB's `array(i + 1, j + 1, k + 1)`.
+#[derive(Clone)]
+pub struct Array<T> {
+    pub(crate) values: Vec<T>,
     pub(crate) shape: Vec<usize>,
     pub(crate) order: Order,
-    pub(crate) element: Element,
-    pub(crate) byte_order: ByteOrder,
+    pub(crate) description: String,
 }
 
-impl ArrayLayout {
-    /// The number of values. It saturates, and no file holds that many.
-    pub(crate) fn count(&self) -> usize {
-        self.shape.iter().fold(1, |count, &length| count.saturating_mul(length))
+impl<T> Array<T> {
+    /// The length along each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
     }
 
-    /// Reads the values at the start of `source`.
-    pub(crate) fn read<T: Real>(
-        &self,
-        source: &mut dyn Read,
-        storage: Storage,
-    ) -> Result<Data<T>, ErrorKind> {
-        let shape = shape_text(&self.shape);
-        let (rows, columns) = match self.shape[..] {
-            _ if self.count() == 0 => {
-                return Err(ErrorKind::Empty(format!("the array is empty ({shape})")));
-            }
-            [] => (1, 1),
-            [rows] => (rows, 1),
-            [rows, columns] => (rows, columns),
-            [frames, height, width] => (frames, height.saturating_mul(width)),
-            _ => {
-                return Err(ErrorKind::Unsupported(format!(
-                    "the array is {shape}; only vectors, matrices and stacks of grey frames \
-                     (frames x height x width) are supported"
-                )));
-            }
+    /// The value at `place`; `None` if that is outside the array or has another number of axes.
+    pub fn get(&self, place: &[usize]) -> Option<&T> {
+        if place.len() != self.shape.len() {
+            return None;
+        }
+        let step = |offset, (&index, &length)| (index < length).then(|| offset * length + index);
+        let mut axes = place.iter().zip(&self.shape);
+        let offset: usize = match self.order {
+            Order::RowMajor => axes.try_fold(0, step)?,
+            Order::ColumnMajor => axes.try_rfold(0, step)?,
         };
-        storage.check::<T>(self.count(), self.element.width())?;
+        self.values.get(offset)
+    }
 
-        let mut values = self.read_values(source)?;
-        let mut description = format!("stored as {}", self.element.name());
+    pub(crate) fn transposed(mut self) -> Self {
+        self.shape.reverse();
+        Self { order: self.order.flipped(), ..self }
+    }
+}
+
+impl<T: Real> Array<T> {
+    /// The matrix with a row for each index along the first axis.
+    pub(crate) fn into_matrix(self) -> Data<T> {
+        let Self { mut values, shape, order, mut description } = self;
+        let rows = shape.first().copied().unwrap_or(1);
+        let columns = shape.iter().skip(1).product();
         let mut frames = None;
-        if let [count, height, width] = self.shape[..] {
-            if self.order == Order::ColumnMajor {
+        if let [count, height, width] = shape[..] {
+            if order == Order::ColumnMajor {
                 order_pixels_by_row(&mut values, height, width);
             }
             description = format!("{count} frames of {height} x {width}, {description}");
             let names = (0..count).map(|frame| frame.to_string()).collect();
             frames = Some(Frames { height, width, white: white_level(&values), names });
         }
-        Ok(Data { values, rows, columns, order: self.order, frames, description })
-    }
-
-    fn read_values<T: Real>(&self, source: &mut dyn Read) -> Result<Vec<T>, ErrorKind> {
-        let (count, width) = (self.count(), self.element.width());
-        let mut values = Vec::new();
-        values.try_reserve_exact(count).map_err(|_| ErrorKind::out_of_memory())?;
-        let mut buffer = vec![0; CHUNK_BYTES.min(count * width)];
-        while values.len() < count {
-            let chunk = &mut buffer[..CHUNK_BYTES.min((count - values.len()) * width)];
-            source.read_exact(chunk)?;
-            self.element.decode(chunk, self.byte_order, &mut values)?;
-        }
-        Ok(values)
+        Data { values, rows, columns, order, frames, description }
     }
 }
 
-/// Reads `source` to its end, which is when a decompressor verifies its checksum.
-pub(crate) fn verify_checksum(source: &mut dyn Read) -> Result<(), ErrorKind> {
-    // MATLAB pads values to a multiple of eight bytes.
-    const MAX_PADDING: u64 = 7;
-    if std::io::copy(&mut source.take(MAX_PADDING + 1), &mut std::io::sink())? > MAX_PADDING {
-        return Err(ErrorKind::damaged("an array is longer than its header says"));
+impl<T> From<Data<T>> for Array<T> {
+    fn from(Data { values, rows, columns, order, description, .. }: Data<T>) -> Self {
+        Self { values, shape: vec![rows, columns], order, description }
     }
-    Ok(())
+}
+
+/// Panics where [`Array::get`] gives `None`.
+impl<T, const AXES: usize> Index<[usize; AXES]> for Array<T> {
+    type Output = T;
+
+    #[track_caller]
+    fn index(&self, place: [usize; AXES]) -> &T {
+        let Some(value) = self.get(&place) else {
+            panic!("{place:?} is not in an array of shape {:?}", self.shape);
+        };
+        value
+    }
+}
+
+/// Leaves out the values, of which there may be billions.
+impl<T> fmt::Debug for Array<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Array").field("shape", &self.shape).finish_non_exhaustive()
+    }
 }
 
 /// Moves the columns of a column-major stack of frames, one for each pixel, from

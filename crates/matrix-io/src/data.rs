@@ -10,6 +10,15 @@ pub(crate) enum Order {
     ColumnMajor,
 }
 
+impl Order {
+    pub(crate) fn flipped(self) -> Self {
+        match self {
+            Self::RowMajor => Self::ColumnMajor,
+            Self::ColumnMajor => Self::RowMajor,
+        }
+    }
+}
+
 /// A matrix read from a file or folder. It owns its values, in the order that the file had.
 #[derive(Clone)]
 pub struct Data<T> {
@@ -57,19 +66,12 @@ impl<T> Data<T> {
         &self.description
     }
 
-    pub(crate) fn named(self, variable: &str) -> Self {
-        Self { description: format!("variable {variable}, {}", self.description), ..self }
-    }
-
     pub(crate) fn transposed(self) -> Self {
         Self {
             values: self.values,
             rows: self.columns,
             columns: self.rows,
-            order: match self.order {
-                Order::RowMajor => Order::ColumnMajor,
-                Order::ColumnMajor => Order::RowMajor,
-            },
+            order: self.order.flipped(),
             frames: None,
             description: format!("{}, transposed", self.description),
         }

@@ -32,8 +32,12 @@ pub(crate) enum Element {
 }
 
 impl Element {
+    pub(crate) fn description(self) -> String {
+        format!("stored as {}", self.name())
+    }
+
     /// NumPy's name for the type.
-    pub(crate) fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Bool => "bool",
             Self::I8 => "int8",
@@ -83,7 +87,7 @@ impl Element {
             Self::F16 => append(bytes, out, |b| f16::from_ne_bytes(b).into()),
             Self::F32 => append(bytes, out, |b| f32::from_ne_bytes(b).into()),
             Self::F64 => {
-                check_range::<T>(bytes)?;
+                check_range::<T>(bytes.as_chunks().0.iter().map(|&b| f64::from_ne_bytes(b)))?;
                 append(bytes, out, f64::from_ne_bytes);
             }
         }
@@ -95,16 +99,22 @@ fn append<T: Real, const N: usize>(bytes: &[u8], out: &mut Vec<T>, value: impl F
     out.extend(bytes.as_chunks().0.iter().map(|&chunk| T::of(value(chunk))));
 }
 
-/// Checks that `T` can hold the largest finite `f64` in `bytes`. Beside it, tiny ones may vanish.
-fn check_range<T: Real>(bytes: &[u8]) -> Result<(), ErrorKind> {
+/// Checks that `T` can hold the largest of the finite `values`. Beside it, tiny ones may vanish.
+pub(crate) fn check_range<T: Real>(values: impl Iterator<Item = f64>) -> Result<(), ErrorKind> {
     if size_of::<T>() == size_of::<f64>() {
         return Ok(());
     }
-    let values = bytes.as_chunks().0.iter().map(|&chunk| f64::from_ne_bytes(chunk));
     match values.filter(|value| value.is_finite()).max_by_key(|value| value.abs().to_bits()) {
         Some(value) if value != 0.0 && !T::of(value).is_normal() => {
             Err(ErrorKind::OutOfRange { value, scalar: T::NAME })
         }
         _ => Ok(()),
     }
+}
+
+/// `value` as an index, if it is a whole number from 0 that `f64` holds without rounding.
+pub(crate) fn as_index(value: f64) -> Option<usize> {
+    const FIRST_INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let index = value as usize;
+    (value < FIRST_INEXACT && index as f64 == value).then_some(index)
 }

@@ -57,6 +57,12 @@ pub enum ErrorKind {
     /// An image differs in size or bit depth from the first of its folder.
     #[error("{0}")]
     MismatchedImage(String),
+    /// A sparse file stores one place twice. The values are not summed: they may be two ratings.
+    #[error("{0}")]
+    RepeatedEntry(String),
+    /// The input of [`read_pairs`](crate::read_pairs) is not two columns of whole numbers from 0.
+    #[error("{0}")]
+    NotPairs(String),
     /// The file holds several arrays; choose one with [`Reader::variable`](crate::Reader::variable).
     #[error("the file holds several arrays and none was chosen: {}", list(arrays))]
     SeveralArrays {

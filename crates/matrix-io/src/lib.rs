@@ -1,4 +1,4 @@
-//! Matrices from and to NumPy, MATLAB and image files.
+//! Matrices from and to NumPy, SciPy, MATLAB, Matrix Market and image files.
 //!
 //! ```
 //! use matrix_io::{Format, MatRef, Reader, write_matrix};
@@ -19,9 +19,20 @@
 //! | Input | Matrix |
 //! | --- | --- |
 //! | `.npy`, `.npz` | The array: booleans, integers or floats of up to 64 bits. A 1-D array is one column; a 3-D array is frames x height x width, one frame a row |
-//! | `.mat`, level 5 | A dense real or logical 2-D variable |
+//! | `.mat`, level 5 | A real or logical 2-D variable, dense or sparse |
+//! | `.npz` from `scipy.sparse.save_npz` | The sparse matrix, in CSR, CSC or COO layout |
+//! | `.mtx` (Matrix Market) | The coordinate (sparse) or array (dense) matrix: real, integer or pattern; general, symmetric or skew-symmetric |
 //! | A PNG, JPEG, BMP, PGM, PPM or TIFF file | Its height x width grey values |
 //! | A folder of such images | One image a row, in natural sort order, pixels row by row |
+//!
+//! | Call | Gives |
+//! | --- | --- |
+//! | [`Reader::read`] | A dense matrix, with zeros where a sparse file stores nothing |
+//! | [`Reader::read_stored`] | A dense or a sparse matrix, as the file has it |
+//! | [`Reader::read_array`] | A dense array with any number of axes |
+//! | [`read_pairs`] | A list of (row, column) places |
+//!
+//! A place that a sparse file stores twice is an error, where SciPy would add the values.
 //!
 //! Grey values run from 0 to 255 or, in 16-bit files, to 65535. As in Pillow's `convert("L")`,
 //! colour becomes grey by the BT.601 weights, fewer bits are stretched to the full range, and
@@ -31,26 +42,35 @@
 //! # Limits
 //!
 //! A header that claims more than its file can hold is refused before memory is set aside for it.
-//! Compressed arrays and images may expand to [`Reader::DEFAULT_EXPANSION_LIMIT`], which is
-//! adjustable, and one image to 512 MiB of decoded pixels.
+//! Compressed arrays, sparse files and images may expand to [`Reader::DEFAULT_EXPANSION_LIMIT`],
+//! which is adjustable, and one image to 512 MiB of decoded pixels.
 
 mod archive;
 mod array;
 mod csv;
 mod data;
 mod element;
+mod entries;
 mod error;
 mod images;
+mod layout;
 mod limits;
+mod loaded;
+mod market;
 mod matlab;
 mod numpy;
+mod pairs;
 mod reader;
+mod stored;
 mod writer;
 
 pub use archive::ArrayInfo;
-pub use core_linalg::{MatRef, Real};
+pub use array::Array;
+pub use core_linalg::{MatRef, Real, Sparse};
 pub use data::{Data, Frames};
 pub use error::{Error, ErrorKind};
 pub use images::GreyImage;
+pub use pairs::read_pairs;
 pub use reader::Reader;
+pub use stored::{SparseData, Stored};
 pub use writer::{Format, write_matrix};

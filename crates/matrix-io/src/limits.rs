@@ -1,6 +1,7 @@
 //! The checks that stand between a header's claim and an allocation.
 
-use crate::ErrorKind;
+use crate::archive::shape_text;
+use crate::{ErrorKind, Real};
 
 /// The most that deflate can expand its input: two bits give a run of 258 bytes.
 const MAX_DEFLATE_RATIO: u64 = 1032;
@@ -36,4 +37,24 @@ impl Storage {
 pub(crate) fn check_expansion<T>(count: usize, limit: u64) -> Result<(), ErrorKind> {
     let bytes = count.saturating_mul(size_of::<T>()) as u64;
     if bytes > limit { Err(ErrorKind::TooLarge { bytes, limit }) } else { Ok(()) }
+}
+
+pub(crate) fn check_not_empty(shape: &[usize]) -> Result<(), ErrorKind> {
+    if shape.contains(&0) {
+        return Err(ErrorKind::Empty(format!("the array is empty ({})", shape_text(shape))));
+    }
+    Ok(())
+}
+
+/// `count` zeros, if they take at most `limit` bytes.
+pub(crate) fn allocate<T: Real>(count: usize, limit: u64) -> Result<Vec<T>, ErrorKind> {
+    check_expansion::<T>(count, limit)?;
+    bytemuck::try_zeroed_vec(count).map_err(|()| ErrorKind::out_of_memory())
+}
+
+/// An empty vector with room for `count` values.
+pub(crate) fn reserve<T>(count: usize) -> Result<Vec<T>, ErrorKind> {
+    let mut values = Vec::new();
+    values.try_reserve_exact(count).map_err(|_| ErrorKind::out_of_memory())?;
+    Ok(values)
 }

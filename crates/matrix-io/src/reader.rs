@@ -4,7 +4,10 @@ use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::Path;
 
-use crate::{Data, Error, ErrorKind, Real, images, matlab, numpy};
+use crate::layout::Axes;
+use crate::limits::Storage;
+use crate::loaded::Loaded;
+use crate::{Array, Data, Error, ErrorKind, Real, Stored, images, market, matlab, numpy};
 
 /// Reads a matrix from a file, by its extension, or from a folder of images.
 ///
@@ -33,63 +36,117 @@ impl Reader {
 
     /// Chooses an array of a `.mat` or `.npz` file. For other input a name is an error.
     ///
-    /// A file needs none if, scalars aside, it has just one dense real array.
+    /// A file needs none if, scalars aside, it has just one real array.
     #[must_use]
     pub fn variable(self, name: impl Into<String>) -> Self {
         Self { variable: Some(name.into()), ..self }
     }
 
-    /// Swaps rows and columns, for files that hold one sample a column. Nothing is copied.
+    /// Swaps rows and columns, for files that hold one sample a column. Dense values are not copied.
     #[must_use]
     pub fn transpose(self, yes: bool) -> Self {
         Self { transpose: yes, ..self }
     }
 
-    /// Sets the most memory that a matrix may take if it comes from images or a compressed array.
+    /// Sets the most memory that a matrix may take if it comes from images, a compressed array or
+    /// a sparse file.
     #[must_use]
     pub fn expansion_limit(self, bytes: u64) -> Self {
         Self { expansion_limit: bytes, ..self }
     }
 
-    /// Reads the matrix at `path`. NaN and infinity pass through.
+    /// Reads the matrix at `path`. NaN and infinity pass through, and the entries that a sparse
+    /// file leaves out become zeros.
     ///
     /// # Errors
     ///
-    /// If the input is missing, damaged, empty, unsupported, ambiguous or too large, or if a finite
-    /// value is out of the range of `T`. See [`ErrorKind`].
+    /// If the input is missing, damaged, empty, unsupported, ambiguous or too large, if a finite
+    /// value is out of the range of `T`, or if a place is stored twice. See [`ErrorKind`].
     pub fn read<T: Real>(&self, path: impl AsRef<Path>) -> Result<Data<T>, Error> {
         let path = path.as_ref();
-        let data = if path.is_dir() {
-            self.refuse_variable().map_err(|kind| kind.at(path))?;
-            images::read_folder(path, self.expansion_limit)?
-        } else {
-            self.read_file(path).map_err(|kind| kind.at(path))?
-        };
+        let loaded = self.load(path, Axes::OfMatrix)?;
+        let data = loaded.into_dense(self.expansion_limit).map_err(|kind| kind.at(path))?;
         Ok(if self.transpose { data.transposed() } else { data })
     }
 
-    fn read_file<T: Real>(&self, path: &Path) -> Result<Data<T>, ErrorKind> {
+    /// Reads the matrix at `path`, and keeps a sparse one sparse. Stored zeros stay stored.
+    ///
+    /// ```
+    /// use matrix_io::{Reader, Stored};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("ratings.mtx");
+    /// std::fs::write(&path, "%%MatrixMarket matrix coordinate real general\n2 3 1\n2 1 4.5\n")?;
+    /// let Stored::Sparse(ratings) = Reader::new().read_stored::<f64>(&path)? else { panic!() };
+    /// assert!(ratings.matrix().triplets().eq([(1, 0, 4.5)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read).
+    pub fn read_stored<T: Real>(&self, path: impl AsRef<Path>) -> Result<Stored<T>, Error> {
+        let path = path.as_ref();
+        let loaded = self.load(path, Axes::OfMatrix)?;
+        let stored = loaded.into_stored(self.expansion_limit).map_err(|kind| kind.at(path))?;
+        Ok(if self.transpose { stored.transposed() } else { stored })
+    }
+
+    /// Reads a dense array with any number of axes. [`transpose`](Self::transpose) reverses them.
+    ///
+    /// ```no_run
+    /// let tracks = matrix_io::Reader::new().variable("x").read_array::<f64>("cars1_truth.mat")?;
+    /// if let [3, points, frames] = *tracks.shape() {
+    ///     let last_height = tracks[[1, points - 1, frames - 1]];
+    /// }
+    /// # Ok::<(), matrix_io::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read), or if the input is sparse.
+    pub fn read_array<T: Real>(&self, path: impl AsRef<Path>) -> Result<Array<T>, Error> {
+        let path = path.as_ref();
+        let array = self.load(path, Axes::Any)?.into_array().map_err(|kind| kind.at(path))?;
+        Ok(if self.transpose { array.transposed() } else { array })
+    }
+
+    fn load<T: Real>(&self, path: &Path, axes: Axes) -> Result<Loaded<T>, Error> {
+        if path.is_dir() {
+            self.refuse_variable().map_err(|kind| kind.at(path))?;
+            images::read_folder(path, self.expansion_limit).map(Loaded::Images)
+        } else {
+            self.load_file(path, axes).map_err(|kind| kind.at(path))
+        }
+    }
+
+    fn load_file<T: Real>(&self, path: &Path, axes: Axes) -> Result<Loaded<T>, ErrorKind> {
         let length = fs::metadata(path)?.len();
         if length == 0 {
             return Err(ErrorKind::Empty("the file is empty".into()));
         }
         let open = || File::open(path).map(BufReader::new);
         match extension(path).as_str() {
-            "mat" => matlab::read(open()?, length, self),
-            "npz" => numpy::read_npz(open()?, length, self),
+            "mat" => matlab::read(open()?, length, self, axes),
+            "npz" => numpy::read_npz(open()?, length, self, axes),
             "npy" => {
                 self.refuse_variable()?;
-                numpy::read_npy(open()?, length)
+                let storage = Storage::Plain { bytes: length };
+                numpy::read_npy(&mut open()?, storage, axes).map(Loaded::Array)
+            }
+            "mtx" => {
+                self.refuse_variable()?;
+                market::read(File::open(path)?, length)
             }
             _ if images::is_image(path) => {
                 self.refuse_variable()?;
-                images::read_single(path, self.expansion_limit)
+                images::read_single(path, self.expansion_limit).map(Loaded::Images)
             }
             other => Err(unsupported_extension(other)),
         }
     }
 
-    fn refuse_variable(&self) -> Result<(), ErrorKind> {
+    pub(crate) fn refuse_variable(&self) -> Result<(), ErrorKind> {
         match self.variable.clone() {
             Some(name) => Err(ErrorKind::NoSuchVariable { name, arrays: Vec::new() }),
             None => Ok(()),
@@ -108,8 +165,8 @@ fn unsupported_extension(extension: &str) -> ErrorKind {
         _ => format!(".{extension} files"),
     };
     ErrorKind::Unsupported(format!(
-        "reading {files} is not supported; use .npy, .npz, .mat (level 5), an image ({}) or a \
-         folder of images",
+        "reading {files} is not supported; use .npy, .npz, .mat (level 5), .mtx, an image ({}) \
+         or a folder of images",
         images::FORMATS
     ))
 }

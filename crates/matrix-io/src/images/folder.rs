@@ -9,8 +9,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 
 use super::picture::Picture;
-use super::{FORMATS, allocate, describe, is_image};
+use super::{FORMATS, describe, is_image};
 use crate::data::Order;
+use crate::limits::allocate;
 use crate::{Data, Error, ErrorKind, Frames, Real};
 
 pub(crate) fn read_folder<T: Real>(folder: &Path, limit: u64) -> Result<Data<T>, Error> {

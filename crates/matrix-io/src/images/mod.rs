@@ -11,7 +11,7 @@ pub(crate) use folder::read_folder;
 pub use grey_image::GreyImage;
 
 use crate::data::Order;
-use crate::limits::check_expansion;
+use crate::limits::allocate;
 use crate::reader::extension;
 use crate::{Data, ErrorKind, Real};
 use picture::Picture;
@@ -33,11 +33,6 @@ pub(crate) fn read_single<T: Real>(path: &Path, limit: u64) -> Result<Data<T>, E
     picture.write_grey(&mut values);
     let description = format!("an image of {}", describe(&picture, picture.has_colour()));
     Ok(Data { values, rows, columns, order: Order::RowMajor, frames: None, description })
-}
-
-fn allocate<T: Real>(count: usize, limit: u64) -> Result<Vec<T>, ErrorKind> {
-    check_expansion::<T>(count, limit)?;
-    bytemuck::try_zeroed_vec(count).map_err(|()| ErrorKind::out_of_memory())
 }
 
 fn describe(picture: &Picture, colour: bool) -> String {

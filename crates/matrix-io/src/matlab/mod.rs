@@ -5,6 +5,7 @@
 //! [`COMPRESSED`] one, whose bytes are again elements: flags, dimensions, name and values.
 
 mod read;
+mod sparse;
 mod variable;
 mod write;
 

@@ -4,15 +4,17 @@ use std::io::{BufRead, Read, Seek, SeekFrom};
 
 use flate2::bufread::ZlibDecoder;
 
+use super::sparse;
 use super::variable::{Elements, Tag};
 use super::{
     BYTE_ORDER_MARK, COMPRESSED, HEADER_BYTES, LEVEL_5, MATRIX, TAG_BYTES, VERSION_OFFSET,
 };
 use crate::archive::choose;
-use crate::array::verify_checksum;
 use crate::element::ByteOrder;
+use crate::layout::{Axes, verify_checksum};
 use crate::limits::Storage;
-use crate::{Data, ErrorKind, Reader, Real};
+use crate::loaded::Loaded;
+use crate::{ErrorKind, Reader, Real};
 
 /// The version of `save -v7.3` files, which are HDF5 after the header.
 const HDF5: u16 = 0x0200;
@@ -28,7 +30,8 @@ pub(crate) fn read<T: Real>(
     mut file: impl BufRead + Seek,
     length: u64,
     settings: &Reader,
-) -> Result<Data<T>, ErrorKind> {
+    axes: Axes,
+) -> Result<Loaded<T>, ErrorKind> {
     let order = read_header(&mut file)?;
     let (mut places, mut arrays) = (Vec::new(), Vec::new());
     let mut position = HEADER_BYTES as u64;
@@ -45,7 +48,7 @@ pub(crate) fn read<T: Real>(
 
     let chosen = choose(&arrays, settings.variable.as_deref())?;
     let (array, place) = (&arrays[chosen], &places[chosen]);
-    if array.shape.len() > 2 {
+    if axes == Axes::OfMatrix && array.shape.len() > 2 {
         return Err(ErrorKind::Unsupported(format!(
             "cannot read {array}: only 2-D MATLAB arrays are supported; reshape it to a matrix"
         )));
@@ -56,11 +59,15 @@ pub(crate) fn read<T: Real>(
         Storage::Plain { bytes: place.bytes }
     };
     let mut elements = open(&mut file, order, place)?;
-    let data = elements.read_dense(storage)?;
+    let loaded = if array.sparse {
+        Loaded::Entries(sparse::read(&mut elements, storage)?)
+    } else {
+        Loaded::Array(elements.read_dense(storage)?)
+    };
     if place.compressed {
         verify_checksum(&mut elements.source)?;
     }
-    Ok(data.named(&array.name))
+    Ok(loaded.named(&array.name))
 }
 
 fn read_header(file: &mut impl Read) -> Result<ByteOrder, ErrorKind> {

@@ -1,13 +1,13 @@
 //! The elements that make up one variable.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use super::*;
-use crate::array::ArrayLayout;
 use crate::data::Order;
 use crate::element::{ByteOrder, Element};
+use crate::layout::{ArrayLayout, Axes};
 use crate::limits::Storage;
-use crate::{ArrayInfo, Data, ErrorKind, Real};
+use crate::{Array, ArrayInfo, ErrorKind, Real};
 
 const COMPLEX_FLAG: u32 = 1 << 11;
 /// Far more than the flags, dimensions or name of any real variable take.
@@ -17,6 +17,24 @@ pub(super) struct Tag {
     pub(super) kind: u32,
     pub(super) bytes: usize,
     padding: usize,
+}
+
+impl Tag {
+    pub(super) fn element(&self) -> Result<Element, ErrorKind> {
+        Ok(match self.kind {
+            INT8 => Element::I8,
+            UINT8 => Element::U8,
+            INT16 => Element::I16,
+            UINT16 => Element::U16,
+            INT32 => Element::I32,
+            UINT32 => Element::U32,
+            INT64 => Element::I64,
+            UINT64 => Element::U64,
+            SINGLE => Element::F32,
+            DOUBLE => Element::F64,
+            _ => return Err(ErrorKind::damaged("a variable has values of an unknown type")),
+        })
+    }
 }
 
 /// A stream of tagged elements.
@@ -47,24 +65,25 @@ impl Elements<'_> {
         let shape = if class == OPAQUE_CLASS { Vec::new() } else { self.words()? };
         let name = String::from_utf8_lossy(&self.field()?).into_owned();
         let unsupported = match class {
-            DOUBLE_CLASS..=UINT64_CLASS => (flags & COMPLEX_FLAG != 0).then_some("complex array"),
+            SPARSE_CLASS | DOUBLE_CLASS..=UINT64_CLASS => {
+                (flags & COMPLEX_FLAG != 0).then_some("complex array")
+            }
             CELL_CLASS => Some("cell array"),
             STRUCT_CLASS => Some("struct"),
             CHAR_CLASS => Some("text"),
-            SPARSE_CLASS => Some("sparse matrix"),
             FUNCTION_CLASS => Some("function handle"),
             _ => Some("object"),
         };
-        Ok(ArrayInfo { name, shape: shape.into_iter().map(|n| n as usize).collect(), unsupported })
+        let shape = shape.into_iter().map(|n| n as usize).collect();
+        Ok(ArrayInfo { name, shape, sparse: class == SPARSE_CLASS, unsupported })
     }
 
     /// Reads a whole variable that is known to be dense and real.
-    pub(super) fn read_dense<T: Real>(&mut self, storage: Storage) -> Result<Data<T>, ErrorKind> {
+    pub(super) fn read_dense<T: Real>(&mut self, storage: Storage) -> Result<Array<T>, ErrorKind> {
         let ArrayInfo { name, shape, .. } = self.describe()?;
         // The class does not say how values are stored: MATLAB narrows whole numbers.
         let tag = self.tag()?;
-        let element = element(tag.kind)
-            .ok_or_else(|| ErrorKind::damaged(format!("{name} has values of an unknown type")))?;
+        let element = tag.element()?;
         let layout =
             ArrayLayout { shape, order: Order::ColumnMajor, element, byte_order: self.order };
         if layout.count().checked_mul(element.width()) != Some(tag.bytes) {
@@ -72,7 +91,26 @@ impl Elements<'_> {
                 "the size of {name} does not match its values"
             )));
         }
-        layout.read(&mut self.source, storage)
+        layout.read(&mut self.source, storage, Axes::Any)
+    }
+
+    /// Reads the numbers after `tag`, and their padding.
+    pub(super) fn numbers<T: Real>(
+        &mut self,
+        tag: &Tag,
+        element: Element,
+        storage: Storage,
+    ) -> Result<Vec<T>, ErrorKind> {
+        if !tag.bytes.is_multiple_of(element.width()) {
+            return Err(ErrorKind::damaged("an element ends within a number"));
+        }
+        let shape = vec![tag.bytes / element.width()];
+        let layout =
+            ArrayLayout { shape, order: Order::ColumnMajor, element, byte_order: self.order };
+        let numbers = layout.read_values(&mut self.source, storage)?;
+        // Some writers leave out the padding at the end of a variable.
+        io::copy(&mut self.source.by_ref().take(tag.padding as u64), &mut io::sink())?;
+        Ok(numbers)
     }
 
     /// The bytes of the next element, which must be a short one.
@@ -104,20 +142,4 @@ impl Elements<'_> {
             ByteOrder::Big => u32::from_be_bytes(bytes),
         }
     }
-}
-
-fn element(kind: u32) -> Option<Element> {
-    Some(match kind {
-        INT8 => Element::I8,
-        UINT8 => Element::U8,
-        INT16 => Element::I16,
-        UINT16 => Element::U16,
-        INT32 => Element::I32,
-        UINT32 => Element::U32,
-        INT64 => Element::I64,
-        UINT64 => Element::U64,
-        SINGLE => Element::F32,
-        DOUBLE => Element::F64,
-        _ => return None,
-    })
 }

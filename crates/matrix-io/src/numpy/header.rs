@@ -4,9 +4,9 @@
 use std::io::{self, Read, Write};
 
 use crate::ErrorKind;
-use crate::array::ArrayLayout;
 use crate::data::Order;
 use crate::element::{ByteOrder, Element};
+use crate::layout::ArrayLayout;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// The longest dictionary that NumPy itself loads.

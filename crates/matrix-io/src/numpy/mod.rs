@@ -1,8 +1,9 @@
-//! NumPy's files.
+//! NumPy's files, and SciPy's sparse matrices in them.
 
 mod header;
 mod npy;
 mod npz;
+mod scipy;
 
 pub(crate) use npy::{read as read_npy, write as write_npy};
 pub(crate) use npz::read as read_npz;

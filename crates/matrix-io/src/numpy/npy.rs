@@ -4,20 +4,22 @@ use std::io::{self, Read, Write};
 
 use super::header::{self, Contents};
 use crate::data::Order;
+use crate::layout::{ArrayLayout, Axes};
 use crate::limits::Storage;
 use crate::writer::write_columns;
-use crate::{Data, ErrorKind, MatRef, Real};
+use crate::{Array, ErrorKind, MatRef, Real};
 
-pub(crate) fn read<T: Real>(mut file: impl Read, length: u64) -> Result<Data<T>, ErrorKind> {
-    read_array(&mut file, Storage::Plain { bytes: length })
-}
-
-pub(super) fn read_array<T: Real>(
+pub(crate) fn read<T: Real>(
     source: &mut dyn Read,
     storage: Storage,
-) -> Result<Data<T>, ErrorKind> {
+    axes: Axes,
+) -> Result<Array<T>, ErrorKind> {
+    read_layout(source)?.read(source, storage, axes)
+}
+
+pub(super) fn read_layout(source: &mut dyn Read) -> Result<ArrayLayout, ErrorKind> {
     match header::read(source)? {
-        Contents::Real(layout) => layout.read(source, storage),
+        Contents::Real(layout) => Ok(layout),
         Contents::Other { kind, .. } => Err(ErrorKind::Unsupported(format!(
             "cannot read this {kind}: only booleans, integers and real floats are supported"
         ))),

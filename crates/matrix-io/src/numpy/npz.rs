@@ -6,40 +6,65 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::header::{self, Contents};
-use super::npy;
+use super::{npy, scipy};
 use crate::archive::choose;
-use crate::array::verify_checksum;
+use crate::layout::{Axes, verify_checksum};
 use crate::limits::Storage;
-use crate::{ArrayInfo, Data, ErrorKind, Reader, Real};
-
-/// The members that `scipy.sparse.save_npz` writes for every sparse format.
-const SPARSE_MEMBERS: [&str; 3] = ["format", "shape", "data"];
-/// It adds one of these, by format.
-const INDEX_MEMBERS: [&str; 4] = ["indptr", "row", "coords", "offsets"];
+use crate::loaded::Loaded;
+use crate::{ArrayInfo, ErrorKind, Reader, Real};
 
 pub(crate) fn read<T: Real>(
     file: impl Read + Seek,
     length: u64,
     settings: &Reader,
-) -> Result<Data<T>, ErrorKind> {
-    let mut archive = ZipArchive::new(file).map_err(explain)?;
-    let (positions, arrays) = list_arrays(&mut archive)?;
-    if is_scipy_sparse(&arrays) {
-        return Err(ErrorKind::Unsupported(
-            "cannot read a SciPy sparse matrix: only dense real arrays are supported".into(),
-        ));
+    axes: Axes,
+) -> Result<Loaded<T>, ErrorKind> {
+    let mut zip = ZipArchive::new(file).map_err(explain)?;
+    let (positions, arrays) = list_arrays(&mut zip)?;
+    let expansion_limit = settings.expansion_limit;
+    let mut archive = Archive { zip, positions, arrays, length, expansion_limit };
+    if scipy::is_sparse(&archive) {
+        settings.refuse_variable()?;
+        return scipy::read(&mut archive).map(Loaded::Entries);
     }
-    let chosen = choose(&arrays, settings.variable.as_deref())?;
+    let chosen = choose(&archive.arrays, settings.variable.as_deref())?;
+    let name = archive.arrays[chosen].name.clone();
+    let array = archive.read(&name, |source, storage| npy::read(source, storage, axes))?;
+    Ok(Loaded::Array(array).named(&name))
+}
 
-    let mut member = archive.by_index(positions[chosen]).map_err(explain)?;
-    let bytes = member.compressed_size().min(length);
-    let storage = match member.compression() {
-        CompressionMethod::Stored => Storage::Plain { bytes },
-        _ => Storage::Deflated { bytes, expansion_limit: settings.expansion_limit },
-    };
-    let data = npy::read_array(&mut member, storage)?;
-    verify_checksum(&mut member)?;
-    Ok(data.named(&arrays[chosen].name))
+pub(super) struct Archive<R> {
+    zip: ZipArchive<R>,
+    positions: Vec<usize>,
+    arrays: Vec<ArrayInfo>,
+    length: u64,
+    expansion_limit: u64,
+}
+
+impl<R: Read + Seek> Archive<R> {
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.arrays.iter().any(|array| array.name == name)
+    }
+
+    /// Lets `parse` read the member called `name`, then verifies its checksum.
+    pub(super) fn read<Parsed>(
+        &mut self,
+        name: &str,
+        parse: impl FnOnce(&mut dyn Read, Storage) -> Result<Parsed, ErrorKind>,
+    ) -> Result<Parsed, ErrorKind> {
+        let Some(index) = self.arrays.iter().rposition(|array| array.name == name) else {
+            return Err(ErrorKind::damaged(format!("it has no {name}.npy")));
+        };
+        let mut member = self.zip.by_index(self.positions[index]).map_err(explain)?;
+        let bytes = member.compressed_size().min(self.length);
+        let storage = match member.compression() {
+            CompressionMethod::Stored => Storage::Plain { bytes },
+            _ => Storage::Deflated { bytes, expansion_limit: self.expansion_limit },
+        };
+        let parsed = parse(&mut member, storage)?;
+        verify_checksum(&mut member)?;
+        Ok(parsed)
+    }
 }
 
 /// The position in the archive and the header of each `.npy` member.
@@ -58,14 +83,9 @@ fn list_arrays(
             Contents::Other { shape, kind } => (shape, Some(kind)),
         };
         positions.push(position);
-        arrays.push(ArrayInfo { name, shape, unsupported });
+        arrays.push(ArrayInfo { name, shape, sparse: false, unsupported });
     }
     Ok((positions, arrays))
-}
-
-fn is_scipy_sparse(arrays: &[ArrayInfo]) -> bool {
-    let has = |name: &str| arrays.iter().any(|array| array.name == name);
-    SPARSE_MEMBERS.into_iter().all(has) && INDEX_MEMBERS.into_iter().any(has)
 }
 
 fn explain(error: ZipError) -> ErrorKind {

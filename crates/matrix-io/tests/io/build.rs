@@ -27,6 +27,26 @@ pub(crate) fn npz(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u
     archive.finish().unwrap().into_inner()
 }
 
+/// An archive as from `scipy.sparse.save_npz`, with `indices` of type `int32`.
+pub(crate) fn scipy(
+    layout: &str,
+    shape: &[i64],
+    indices: &[(&str, &[i32])],
+    values: &[f64],
+) -> Vec<u8> {
+    let vector = |dtype, length, bytes: Vec<u8>| npy(dtype, 'C', &format!("({length},)"), &bytes);
+    let mut members = vec![
+        ("format", npy("|S3", 'C', "()", layout.as_bytes())),
+        ("shape", vector("<i8", shape.len(), shape.iter().flat_map(|n| n.to_le_bytes()).collect())),
+        ("data", vector("<f8", values.len(), doubles(values))),
+    ];
+    members.extend(indices.iter().map(|&(name, list)| {
+        (name, vector("<i4", list.len(), list.iter().flat_map(|i| i.to_le_bytes()).collect()))
+    }));
+    let members: Vec<_> = members.iter().map(|(name, bytes)| (*name, &bytes[..])).collect();
+    npz(CompressionMethod::Deflated, &members)
+}
+
 pub(crate) fn image(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image.into().write_to(&mut bytes, format).unwrap();
@@ -46,7 +66,8 @@ impl MatFile {
     pub(crate) const SPARSE: u32 = 5;
     pub(crate) const DOUBLE: u32 = 6;
     pub(crate) const LOGICAL: u32 = 9 | 1 << 9;
-    pub(crate) const COMPLEX: u32 = 6 | 1 << 11;
+    pub(crate) const COMPLEX_FLAG: u32 = 1 << 11;
+    pub(crate) const COMPLEX: u32 = Self::DOUBLE | Self::COMPLEX_FLAG;
 
     pub(crate) fn new(big_endian: bool, compressed: bool) -> Self {
         let mut bytes = format!("{:124}", "MATLAB 5.0 MAT-file").into_bytes();
@@ -54,14 +75,37 @@ impl MatFile {
         Self { bytes, big_endian, compressed }
     }
 
+    pub(crate) fn every_encoding() -> [Self; 4] {
+        [(false, false), (false, true), (true, false), (true, true)]
+            .map(|(big_endian, compressed)| Self::new(big_endian, compressed))
+    }
+
     /// Adds a variable whose values are stored as `uint16`, whatever its class.
-    pub(crate) fn with(mut self, name: &str, flags: u32, shape: &[u32], values: &[u16]) -> Self {
+    pub(crate) fn with(self, name: &str, flags: u32, shape: &[u32], values: &[u16]) -> Self {
         let encode = if self.big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
+        let values = self.element(4, &values.iter().copied().flat_map(encode).collect::<Vec<_>>());
+        self.with_contents(name, flags, shape, values)
+    }
+
+    /// Adds a sparse variable. `values` are an element type and its bytes.
+    pub(crate) fn with_sparse(
+        self,
+        name: &str,
+        shape: &[u32],
+        (rows, starts): (&[u32], &[u32]),
+        values: (u32, &[u8]),
+    ) -> Self {
+        let [rows, starts] = [rows, starts].map(|indices| self.element(5, &self.words(indices)));
+        let contents = [rows, starts, self.element(values.0, values.1)].concat();
+        self.with_contents(name, Self::SPARSE, shape, contents)
+    }
+
+    fn with_contents(mut self, name: &str, flags: u32, shape: &[u32], contents: Vec<u8>) -> Self {
         let fields = [
             self.element(6, &self.words(&[flags, 0])),
             self.element(5, &self.words(shape)),
             self.element(1, name.as_bytes()),
-            self.element(4, &values.iter().copied().flat_map(encode).collect::<Vec<_>>()),
+            contents,
         ];
         let mut variable = self.element(14, &fields.concat());
         if self.compressed {

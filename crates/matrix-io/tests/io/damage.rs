@@ -13,6 +13,12 @@ fn samples() -> Vec<(&'static str, Vec<u8>, bool)> {
         let file = MatFile::new(big_endian, compressed);
         file.with("samples", MatFile::DOUBLE, &[2, 3], &[1, 2, 3, 4, 5, 6]).bytes
     };
+    let sparse_mat = |compressed| {
+        let file = MatFile::new(false, compressed);
+        file.with_sparse("S", &[2, 2], (&[1, 0, 1], &[0, 1, 3]), (2, &[7, 8, 9])).bytes
+    };
+    let csr = build::scipy("csr", &[1, 3], &[("indptr", &[0, 1]), ("indices", &[2])], &[5.0]);
+    let market = |rest| format!("%%MatrixMarket matrix {rest}").into_bytes();
     let picture = |format| {
         let pixel = |x, y| Rgb([(x * 15) as u8, (y * 20) as u8, (x * y) as u8]);
         build::image(RgbImage::from_fn(12, 10, pixel), format)
@@ -24,6 +30,11 @@ fn samples() -> Vec<(&'static str, Vec<u8>, bool)> {
         ("little.mat", mat(false, false), false),
         ("big.mat", mat(true, false), false),
         ("compressed.mat", mat(false, true), true),
+        ("sparse.mat", sparse_mat(false), false),
+        ("compressed-sparse.mat", sparse_mat(true), true),
+        ("csr.npz", csr, true),
+        ("sparse.mtx", market("coordinate real symmetric\n2 2 2\n1 1 1.5\n2 1 3\n"), false),
+        ("dense.mtx", market("array real general\n2 1\n1.5\n3\n"), false),
         ("a.png", picture(ImageFormat::Png), true),
         ("a.jpg", picture(ImageFormat::Jpeg), false),
         ("a.bmp", picture(ImageFormat::Bmp), false),

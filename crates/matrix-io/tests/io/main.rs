@@ -3,22 +3,41 @@
 // Helpers outside `#[test]` functions are test code too.
 #![allow(clippy::unwrap_used)]
 
+mod arrays;
 mod build;
 mod damage;
 mod images;
+mod market;
 mod matlab;
 mod numpy;
 mod real_data;
+mod sparse;
 mod writing;
 
-use matrix_io::{Data, Error, Reader, Real};
+use std::path::Path;
 
-/// Reads `bytes` as a file called `name`.
-fn read_with<T: Real>(reader: &Reader, name: &str, bytes: &[u8]) -> Result<Data<T>, Error> {
+use matrix_io::{Data, Error, Reader, Real, Stored};
+
+/// Lets `read` open `bytes` as a file called `name`.
+fn with_file<R>(name: &str, bytes: &[u8], read: impl FnOnce(&Path) -> R) -> R {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    reader.read(path)
+    read(&path)
+}
+
+fn read_with<T: Real>(reader: &Reader, name: &str, bytes: &[u8]) -> Result<Data<T>, Error> {
+    with_file(name, bytes, |path| reader.read(path))
+}
+
+fn read_stored(reader: &Reader, name: &str, bytes: &[u8]) -> Result<Stored<f64>, Error> {
+    with_file(name, bytes, |path| reader.read_stored(path))
+}
+
+#[track_caller]
+fn triplets(stored: &Stored<f64>) -> Vec<(usize, usize, f64)> {
+    let Stored::Sparse(data) = stored else { panic!("{stored:?} is not sparse") };
+    data.matrix().triplets().collect()
 }
 
 fn read(name: &str, bytes: &[u8]) -> Result<Data<f64>, Error> {

@@ -3,14 +3,9 @@ use matrix_io::{ErrorKind, Reader};
 use crate::build::MatFile;
 use crate::{assert_fails, read, read_with, rows};
 
-fn every_encoding() -> [MatFile; 4] {
-    [(false, false), (false, true), (true, false), (true, true)]
-        .map(|(big_endian, compressed)| MatFile::new(big_endian, compressed))
-}
-
 #[test]
 fn the_one_matrix_beside_scalars_needs_no_name() {
-    for file in every_encoding() {
+    for file in MatFile::every_encoding() {
         let file = file.with("m", MatFile::DOUBLE, &[1, 1], &[2]);
         let file = file.with("samples", MatFile::DOUBLE, &[2, 3], &[1, 4, 2, 5, 3, 600]);
         let data = read("a.mat", &file.bytes).unwrap();
@@ -21,15 +16,15 @@ fn the_one_matrix_beside_scalars_needs_no_name() {
 
 #[test]
 fn other_kinds_of_variable_fail_only_when_asked_for() {
-    for file in every_encoding() {
+    for file in MatFile::every_encoding() {
         let file = file
             .with("c", MatFile::CELL, &[1, 2], &[])
             .with("t", MatFile::STRUCT, &[1, 1], &[])
             .with("mask", MatFile::LOGICAL, &[2, 2], &[1, 0, 1, 1])
-            .with("s", MatFile::SPARSE, &[3, 3], &[])
+            .with("s", MatFile::SPARSE | MatFile::COMPLEX_FLAG, &[3, 3], &[])
             .with("z", MatFile::COMPLEX, &[1, 2], &[1, 2]);
         assert_eq!(rows(&read("a.mat", &file.bytes).unwrap()), [[1.0, 1.0], [0.0, 1.0]]);
-        for (name, words) in [("c", "cell"), ("t", "struct"), ("s", "sparse"), ("z", "complex")] {
+        for (name, words) in [("c", "cell"), ("t", "struct"), ("s", "complex"), ("z", "complex")] {
             let reader = Reader::new().variable(name);
             assert_fails(read_with::<f64>(&reader, "a.mat", &file.bytes), words);
         }

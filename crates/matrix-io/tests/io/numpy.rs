@@ -130,13 +130,6 @@ fn an_archive_needs_a_name_only_for_several_arrays() {
 }
 
 #[test]
-fn a_scipy_sparse_archive_is_named() {
-    let vector = npy("|u1", 'C', "(2,)", &[1, 2]);
-    let members = ["indices", "indptr", "format", "shape", "data"].map(|name| (name, &vector[..]));
-    assert_fails(read("a.npz", &npz(CompressionMethod::Stored, &members)), "SciPy sparse");
-}
-
-#[test]
 fn expansion_stops_at_the_limit() {
     let zeros = npy("|u1", 'C', "(1000, 1000)", &vec![0; 1_000_000]);
     let file = npz(CompressionMethod::Deflated, &[("X", &zeros)]);

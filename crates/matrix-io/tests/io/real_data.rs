@@ -40,6 +40,22 @@ fn format_samples_give_the_values_of_numpy_and_scipy() {
         ("mat/scipy/testmulti_7.4_GLNX86.mat:a", (3, 5), 68.0),
         ("mat/v7/array.mat:a2x2", (2, 2), 23.0),
         ("mat/v7/logical.mat", (3, 3), 8.0),
+        ("mat/scipy/testsparse_6.1_SOL2.mat", (3, 5), 68.0),
+        ("mat/scipy/testsparse_7.4_GLNX86.mat", (3, 5), 68.0),
+        ("mat/v7/sparse.mat:sparse_eye", (20, 20), 432.0),
+        ("mat/v7/sparse.mat:sparse_logical", (5, 5), 55.0),
+        ("mat/v7/sparse.mat:sparse_random", (3, 3), 115.0),
+        ("mat/v7/sparse.mat:sparse_zeros", (20, 20), 0.0),
+        ("mtx/array_symmetric.mtx", (3, 3), 850.0),
+        ("mtx/kepner_gilbert_graph.mtx", (7, 7), 196.0),
+        ("mtx/matrix_array_integer_general.mtx", (3, 2), 322.0),
+        ("mtx/matrix_array_real_general.mtx", (3, 2), 322.0),
+        ("mtx/matrix_coordinate_integer_general.mtx", (3, 3), 14.0),
+        ("mtx/matrix_coordinate_pattern_symmetric.mtx", (3, 3), 27.0),
+        ("mtx/matrix_coordinate_real_general.mtx", (3, 3), 14.0),
+        ("mtx/matrix_coordinate_real_skew-symmetric.mtx", (3, 3), 270.0),
+        ("mtx/matrix_coordinate_real_symmetric.mtx", (3, 3), 570.0),
+        ("mtx/nist_ex1.mtx", (5, 5), -1442.465),
         ("npy/array.npy", (2, 3), 60.0),
         ("npy/example_bool_standard.npy", (2, 12), 128.0),
         ("npy/example_f64_big_endian_fortran.npy", (2, 12), 2961.0),
@@ -70,12 +86,11 @@ fn unsupported_format_samples_are_named() {
         ("mat/scipy/testcomplex_7.4_GLNX86.mat", "complex array"),
         ("mat/scipy/testmatrix_4.2c_SOL2.mat", "level 4"),
         ("mat/scipy/testmulti_7.4_GLNX86.mat", "a (3 x 5), theta (1 x 9)"),
-        ("mat/scipy/testsparse_6.1_SOL2.mat", "sparse matrix"),
         ("mat/scipy/teststruct_7.4_GLNX86.mat", "1 x 1 struct"),
         ("mat/v7/array.mat:empty", "is empty"),
         ("mat/v7/sparse.mat", "sparse matrix"),
         ("mat/v7.3/array.mat", "HDF5"),
-        ("mtx/nist_ex1.mtx", ".mtx files"),
+        ("mtx/matrix_coordinate_complex_hermitian.mtx", "complex"),
         ("npy/example_c64_little_endian_standard.npy", "complex array"),
     ] {
         if let Some(result) = read(&format!("format-samples/{input}")) {
@@ -93,4 +108,13 @@ fn data_sets_give_the_values_of_scipy_and_pillow() {
     assert_reads("usps/zip.npy.npz", (9298, 258), -26966782.341, 1e-10);
     // JPEG decoders may round differently.
     assert_reads("cdnet-highway/input", (250, 76800), 50205428793.0, 1e-3);
+}
+
+#[test]
+fn point_tracks_give_the_values_of_scipy() {
+    let Some(root) = std::env::var_os("SUBSPACE_DATA") else { return };
+    let path = PathBuf::from(root).join("hopkins155/cars1/cars1_truth.mat");
+    let tracks = Reader::new().variable("x").read_array::<f64>(path).unwrap();
+    assert_eq!(tracks.shape(), [3, 307, 20]);
+    assert_eq!(tracks[[1, 100, 7]], 0.4938347041606903);
 }
