@@ -6,35 +6,23 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import completion
 import numpy as np
-from numpy.typing import NDArray
-from pyrpca import rpca_pcp_ialm
-from rpca import RobustPCA
+import representation
+import robust_pca
+from job import Job, Matrix
+from threadpoolctl import threadpool_limits
 
-Matrix = NDArray[np.float64]
-
-
-def pursuit(data: Matrix) -> Matrix:
-    """Run pyrpca's inexact ALM with the usual weight."""
-    low_rank, _ = rpca_pcp_ialm(data, max(data.shape) ** -0.5, verbose=False)
-    return np.asarray(low_rank)
-
-
-def known_rank(data: Matrix) -> Matrix:
-    """Run rpca's accelerated alternating projections.
-
-    It centres the data, which adds one to the rank. Its default tolerance leaves an
-    error of 3e-4; this one stops at the first iterate within 2e-6.
-    """
-    model = RobustPCA(n_components=101, tol=4e-8, verbose=False, copy=False).fit(data)
-    return np.asarray(model.low_rank_ + model.mean_)
-
-
-WORKLOADS: dict[str, Callable[[Matrix], Matrix]] = {
-    "rpca-video": pursuit,
-    "rpca-square": pursuit,
-    "rpca-known-rank": known_rank,
+WORKLOADS: dict[str, Callable[[Matrix], Job[Any]]] = {
+    "rpca-video": robust_pca.pursuit,
+    "rpca-square": robust_pca.pursuit,
+    "rpca-known-rank": robust_pca.known_rank,
+    "lrr-faces": representation.lrr_faces,
+    "lrr-hopkins": representation.lrr_hopkins,
+    "irpca-faces": representation.irpca_faces,
+    "complete-sparse": completion.complete_sparse,
 }
 
 
@@ -48,13 +36,14 @@ def peak_bytes() -> int | None:
 
 def main(workload: str, input_path: str, answer_path: str) -> None:
     """Time one fit, save its answer and print its cost as JSON."""
-    data = np.load(input_path)
     with contextlib.redirect_stdout(None):
+        job = WORKLOADS[workload](np.load(input_path))
+        threadpool_limits(job.blas_threads, user_api="blas")
         started = time.perf_counter()
-        answer = WORKLOADS[workload](data)
+        fitted = job.fit()
         seconds = time.perf_counter() - started
     print(json.dumps({"seconds": seconds, "peak_bytes": peak_bytes()}))
-    np.save(answer_path, answer)
+    np.save(answer_path, job.answer(fitted))
 
 
 if __name__ == "__main__":
