@@ -1,7 +1,10 @@
 //! The video clips, each as one frame a row.
 
 use anyhow::{Context, Result};
-use low_rank::{Mat, MatRef, Real};
+use low_rank::{
+    Mat, MatRef, Real,
+    foreground::{Mask, Score},
+};
 use matrix_io::{Data, Reader};
 
 use crate::data::locate;
@@ -13,6 +16,25 @@ pub(crate) struct Clip<T> {
     /// Frames x pixels, the pixels line by line.
     pub(crate) frames: Mat<T>,
     pub(crate) width: usize,
+}
+
+impl Clip<f32> {
+    /// With these frames as the highway's ground truth: the F-measure of |`sparse`| over 20 grey
+    /// levels, before and after a 5 x 5 median.
+    pub(crate) fn f_measures<T: Real>(&self, sparse: MatRef<'_, T>) -> Result<[f64; 2]> {
+        const LEVEL: f64 = 20.0;
+        const UNKNOWN: f32 = 170.0;
+        const FOREGROUND: f32 = 255.0;
+        let mut scores = [Score::default(); 2];
+        for (sparse, labels) in sparse.row_iter().zip(self.frames.row_iter()) {
+            let label =
+                |pixel: usize| (labels[pixel] != UNKNOWN).then_some(labels[pixel] == FOREGROUND);
+            let mask = Mask::beyond(sparse, self.width, LEVEL)?;
+            scores[0].add(&mask, label);
+            scores[1].add(&mask.median_filtered(2), label);
+        }
+        Ok(scores.map(|score| score.f_measure()))
+    }
 }
 
 pub(crate) fn escalator<T: Real>() -> Result<Clip<T>> {

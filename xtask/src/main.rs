@@ -7,6 +7,8 @@ mod checks;
 mod clips;
 mod compare;
 mod data;
+mod faces;
+mod motion;
 mod page;
 mod reproduce;
 mod workspace;

@@ -165,3 +165,27 @@ impl Header {
         Ok(model)
     }
 }
+
+/// Gives a [`Model`] its own `save` and `load`, so that callers need import nothing.
+#[macro_export]
+macro_rules! model_methods {
+    () => {
+        /// Writes the model to `path`, whole or not at all.
+        ///
+        /// # Errors
+        ///
+        /// The file cannot be written.
+        pub fn save(&self, path: impl AsRef<std::path::Path>) -> $crate::Result<()> {
+            $crate::model_file::save(self, path.as_ref())
+        }
+
+        /// Reads a model that [`save`](Self::save) wrote.
+        ///
+        /// # Errors
+        ///
+        /// The file cannot be read, is damaged, or holds another kind of model or scalar.
+        pub fn load(path: impl AsRef<std::path::Path>) -> $crate::Result<Self> {
+            $crate::model_file::load(path.as_ref())
+        }
+    };
+}

@@ -2,7 +2,8 @@
 
 use core_linalg::{
     Control, Dense, Mat, MatRef, Matrix, Missing, Real, Report, Result, check,
-    model_file::{self, Model},
+    model_file::Model,
+    model_methods,
     product::{multiply, scale_columns},
     threshold::Factors,
 };
@@ -202,23 +203,7 @@ impl<T: Real> Projection<T> {
         &self.report
     }
 
-    /// Writes the model to `path`, whole or not at all.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be written.
-    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-        model_file::save(self, path.as_ref())
-    }
-
-    /// Reads a model that [`save`](Self::save) wrote.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be read, is damaged, or holds another kind of model or scalar.
-    pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self> {
-        model_file::load(path.as_ref())
-    }
+    model_methods!();
 }
 
 impl<T: Real> Model for Projection<T> {

@@ -35,11 +35,12 @@ mod steps;
 mod subspace;
 
 pub use core_linalg::{
-    Control, Error, Mat, MatRef, Matrix, Missing, Progress, Real, Report, Result, Stop, faer, view,
+    Control, Error, Mat, MatRef, Matrix, Missing, Progress, Real, Report, Result, Stop, faer,
+    model_file, view,
 };
 pub use irpca::{Irpca, Projection};
 pub use lrr::{Lrr, LrrModel, Representation};
-pub use outlier_pursuit::{OutlierPursuit, Screening};
+pub use outlier_pursuit::{OutlierModel, OutlierPursuit, Screening};
 pub use path::Path;
 pub use regression::{ErrorModel, Schedule};
 pub use rpca::{Decomposition, Rpca, Solver};

@@ -1,10 +1,9 @@
 //! A subspace of the feature space, and the projection of new samples on it.
 
-use std::path::Path;
-
 use core_linalg::{
     Dense, Error, Mat, MatRef, Matrix, Missing, Real, Report, Result, Stop, check, factor,
-    model_file::{self, Model},
+    model_file::Model,
+    model_methods,
     product::{gram, multiply, scaled},
 };
 use rayon::prelude::*;
@@ -51,6 +50,12 @@ impl<T: Real> Subspace<T> {
 
     pub(crate) fn from_orthonormal(components: Dense<T>, missing: Missing) -> Self {
         Self { components, missing }
+    }
+
+    /// The same subspace, with this meaning of NaN in new samples.
+    #[must_use]
+    pub fn missing(self, missing: Missing) -> Self {
+        Self { missing, ..self }
     }
 
     /// The basis: dimension x features, with orthonormal rows.
@@ -137,23 +142,21 @@ impl<T: Real> Subspace<T> {
         }
     }
 
-    /// Writes the model to `path`, whole or not at all.
+    /// What [`Rpca`](crate::Rpca) gives for its own input: the [robust projection](Self::project_robust)
+    /// of `samples`, the errors, which are zero at missing entries, and the report.
     ///
     /// # Errors
     ///
-    /// The file cannot be written.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        model_file::save(self, path.as_ref())
+    /// As for `project_robust`.
+    pub fn split(&self, samples: impl Matrix<T>) -> Result<(Mat<T>, Mat<T>, Report)> {
+        let (projected, report) = self.project_robust(&samples)?;
+        let mut errors = samples.as_mat_ref() - &projected;
+        let entries = errors.col_iter_mut().flat_map(|column| column.iter_mut());
+        entries.filter(|error| error.is_nan()).for_each(|error| *error = T::zero());
+        Ok((projected, check::answer(errors)?, report))
     }
 
-    /// Reads a model that [`save`](Self::save) wrote.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be read, is damaged, or holds another kind of model or scalar.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        model_file::load(path.as_ref())
-    }
+    model_methods!();
 
     /// Counts the missing entries of valid samples.
     fn check(&self, samples: MatRef<'_, T>) -> Result<usize> {

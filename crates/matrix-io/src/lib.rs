@@ -73,4 +73,4 @@ pub use images::GreyImage;
 pub use pairs::read_pairs;
 pub use reader::Reader;
 pub use stored::{SparseData, Stored};
-pub use writer::{Format, write_matrix};
+pub use writer::{Format, write_matrix, write_vector};

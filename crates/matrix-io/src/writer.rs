@@ -56,6 +56,30 @@ pub fn write_matrix<T: Real>(
     })
 }
 
+/// Like [`write_matrix`] for one column, which in a `.npy` file has only one axis.
+///
+/// # Errors
+///
+/// As for `write_matrix`.
+pub fn write_vector<T: Real>(
+    path: impl AsRef<Path>,
+    name: &str,
+    values: &[T],
+    format: Format,
+) -> Result<(), Error> {
+    match format {
+        Format::Npy => {
+            write_atomically(path.as_ref(), |out| Ok(numpy::write_npy_vector(out, values)?))
+        }
+        _ => write_matrix(
+            path,
+            name,
+            MatRef::from_column_major_slice(values, values.len(), 1),
+            format,
+        ),
+    }
+}
+
 pub(crate) fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> Result<(), ErrorKind>,

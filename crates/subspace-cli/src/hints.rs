@@ -2,9 +2,13 @@
 
 use matrix_io::ErrorKind;
 
-pub(crate) fn for_error(error: &anyhow::Error) -> Option<&'static str> {
+pub(crate) fn for_error(error: &anyhow::Error, takes_missing: bool) -> Option<&'static str> {
     if let Some(low_rank::Error::NotFinite { value, .. }) = error.downcast_ref() {
-        return value.is_nan().then_some("if NaN marks a missing entry, pass --missing");
+        return value.is_nan().then_some(if takes_missing {
+            "if NaN marks a missing entry, pass --missing"
+        } else {
+            "this method takes no missing entries; `subspace complete` can fill them in first"
+        });
     }
     match error.downcast_ref::<matrix_io::Error>()?.kind() {
         ErrorKind::SeveralArrays { .. } => Some("choose one with --var NAME"),

@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use low_rank::{Control, Real, Report, Stop};
-use matrix_io::Data;
+use matrix_io::{Data, Stored};
 use serde::Serialize;
 use serde_json::json;
 
@@ -58,17 +58,57 @@ impl<'a> Job<'a> {
 
     pub(crate) fn read<T: Real>(&mut self, path: &Path) -> Result<Data<T>> {
         let data = self.options.reader().read::<T>(path)?;
-        self.output.protect(path)?;
-        let (samples, features) = data.matrix().shape();
-        self.say(&format!(
-            "{}: {samples} samples x {features} features ({})",
-            path.display(),
-            data.description()
-        ));
+        self.note_input(path, data.matrix().shape(), data.description())?;
+        Ok(data)
+    }
+
+    /// Leaves a sparse matrix sparse.
+    pub(crate) fn read_stored<T: Real>(&mut self, path: &Path) -> Result<Stored<T>> {
+        let data = self.options.reader().read_stored::<T>(path)?;
+        self.note_input(path, data.shape(), data.description())?;
+        Ok(data)
+    }
+
+    fn note_input(
+        &mut self,
+        path: &Path,
+        (samples, features): (usize, usize),
+        how: &str,
+    ) -> Result<()> {
+        self.say(&format!("{}: {samples} samples x {features} features ({how})", path.display()));
         self.record["shape"] = json!([samples, features]);
         self.record["input"]["path"] = json!(path.display().to_string());
-        self.record["input"]["read_as"] = json!(data.description());
-        Ok(data)
+        self.record["input"]["read_as"] = json!(how);
+        self.output.protect(path)
+    }
+
+    /// Records a further input file under `name`, and keeps the results from replacing it.
+    pub(crate) fn note_file(&mut self, name: &str, path: &Path) -> Result<()> {
+        self.record["input"][name] = json!(path.display().to_string());
+        self.output.protect(path)
+    }
+
+    /// Records which rows or columns are `what`, and says how many there are.
+    pub(crate) fn list(&mut self, what: &str, indices: &[usize]) {
+        const SHOWN: usize = 10;
+        self.record[what.replace(' ', "_")] = json!(indices);
+        if !indices.is_empty() {
+            let shown: Vec<String> = indices.iter().take(SHOWN).map(usize::to_string).collect();
+            let more = if indices.len() > SHOWN { ", ...; report.json has all" } else { "" };
+            self.say(&format!(
+                "{what} ({}), counting from 0: {}{more}",
+                indices.len(),
+                shown.join(", ")
+            ));
+        }
+    }
+
+    /// Times work that cannot stop half way, so Ctrl-C ends it at once.
+    pub(crate) fn time<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        let started = Instant::now();
+        let result = work();
+        self.record["seconds"] = json!(started.elapsed().as_secs_f64());
+        result
     }
 
     /// Times `fit` under a progress bar. A fit that does not converge still gives its last iterate.
@@ -90,9 +130,7 @@ impl<'a> Job<'a> {
         });
 
         FITTING.store(true, Ordering::Relaxed);
-        let started = Instant::now();
-        let result = fit(&control);
-        self.record["seconds"] = json!(started.elapsed().as_secs_f64());
+        let result = self.time(|| fit(&control));
         self.failure = result.as_ref().err().map(ToString::to_string);
         Ok(result.or_else(low_rank::Error::into_last_iterate)?)
     }
@@ -102,7 +140,7 @@ impl<'a> Job<'a> {
         mut self,
         method: &str,
         settings: &impl Serialize,
-        report: &Report,
+        report: Option<&Report>,
     ) -> Result<ExitCode> {
         self.record["method"] = json!(method);
         self.record["settings"] = serde_json::to_value(settings)?;
@@ -119,14 +157,15 @@ impl<'a> Job<'a> {
             .with_context(|| format!("cannot write to {folder}"))?;
 
         let seconds = self.record["seconds"].as_f64().unwrap_or_default();
+        let ending = report.map_or("done".into(), ToString::to_string);
         self.say(&format!(
-            "{method}: {report}, {seconds:.2} s\nwrote to {folder}: {}",
+            "{method}: {ending}, {seconds:.2} s\nwrote to {folder}: {}",
             written.join(", ")
         ));
         if let Some(failure) = &self.failure {
             anyhow::bail!("{failure}; {folder} holds its last iterate");
         }
-        if report.stop == Stop::Cancelled {
+        if report.is_some_and(|report| report.stop == Stop::Cancelled) {
             eprintln!("interrupted: {folder} holds the last iterate, not the answer");
             return Ok(INTERRUPTED.into());
         }

@@ -7,6 +7,7 @@ mod hints;
 mod job;
 mod options;
 mod output;
+mod results;
 
 use std::process::ExitCode;
 
@@ -25,9 +26,10 @@ struct Cli {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| {
+    let command = Cli::parse().command;
+    command.run().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
-        if let Some(hint) = hints::for_error(&error) {
+        if let Some(hint) = hints::for_error(&error, command.takes_missing()) {
             eprintln!("hint: {hint}");
         }
         ExitCode::FAILURE

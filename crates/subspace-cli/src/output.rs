@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use matrix_io::{Format, Frames, GreyImage, MatRef, Real, write_matrix};
+use matrix_io::{Format, Frames, GreyImage, MatRef, Real, write_matrix, write_vector};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -15,7 +15,7 @@ use tempfile::TempDir;
 const REPORT: &str = "report.json";
 /// Marks a report as ours, so that the files it lists may be replaced.
 const PROGRAM: &str = "subspace";
-const MODEL: &str = "model.subspace";
+pub(crate) const MODEL: &str = "model.subspace";
 
 pub(crate) struct Output {
     folder: PathBuf,
@@ -43,11 +43,17 @@ impl Output {
         Ok(output)
     }
 
-    /// Checks, before any work is spent, that a model, these arrays and these folders of frames can
-    /// be written.
-    pub(crate) fn reserve(&self, arrays: &[&str], frame_folders: &[&str]) -> Result<()> {
-        let files = arrays.iter().map(|name| self.array_file(name)).chain([MODEL.into()]);
-        for name in files.chain(self.earlier_files()) {
+    /// Checks, before any work is spent, that these arrays, other files and folders of frames can be
+    /// written.
+    pub(crate) fn reserve(
+        &self,
+        arrays: &[&str],
+        others: &[&str],
+        frame_folders: &[&str],
+    ) -> Result<()> {
+        let files = arrays.iter().map(|name| self.array_file(name));
+        for name in files.chain(others.iter().map(|&name| name.into())).chain(self.earlier_files())
+        {
             self.check_free(&name)?;
             ensure!(
                 !self.folder.join(&name).is_dir(),
@@ -99,6 +105,14 @@ impl Output {
 
     pub(crate) fn array<T: Real>(&mut self, name: &str, matrix: MatRef<'_, T>) -> Result<()> {
         Ok(write_matrix(self.stage(self.array_file(name))?, name, matrix, self.format)?)
+    }
+
+    pub(crate) fn vector<T: Real>(&mut self, name: &str, values: &[T]) -> Result<()> {
+        Ok(write_vector(self.stage(self.array_file(name))?, name, values, self.format)?)
+    }
+
+    pub(crate) fn picture(&mut self, file: &str, image: &GreyImage) -> Result<()> {
+        Ok(fs::write(self.stage(file.into())?, image.to_png()?)?)
     }
 
     pub(crate) fn model(

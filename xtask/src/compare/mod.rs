@@ -1,5 +1,7 @@
 //! `cargo xtask compare`: our default settings against the fastest peer, at equal quality.
 
+mod representation;
+mod rpca;
 mod sides;
 mod workloads;
 
@@ -69,7 +71,7 @@ struct Run {
     score: f64,
 }
 
-/// Adds a row for each orientation of the input. Returns whether both pass.
+/// Adds a row for each orientation of the input. Returns whether all pass.
 fn compare(
     workload: &Workload,
     task: &Task,
@@ -77,7 +79,8 @@ fn compare(
     rounds: u32,
     table: &mut Table,
 ) -> Result<bool> {
-    let (mut ours, mut theirs) = ([Vec::new(), Vec::new()], Vec::new());
+    let (mut ours, mut theirs) =
+        (vec![Vec::new(); 1 + usize::from(workload.symmetric)], Vec::new());
     for round in 1..=rounds {
         eprintln!("{}: round {round} of {rounds}", workload.name);
         for (transposed, ours) in [false, true].into_iter().zip(&mut ours) {
@@ -98,7 +101,7 @@ fn compare(
         let ratio = theirs.cost.seconds / ours.cost.seconds;
         let passed = ratio >= workload.must
             && (task.equal_quality)(ours.score, theirs.score)
-            && most_memory.is_none_or(|times| times <= workload.memory);
+            && most_memory.zip(workload.memory).is_none_or(|(times, most)| times <= most);
         table.push(vec![
             workload.name.into(),
             input,
@@ -137,5 +140,9 @@ fn fastest(runs: &[Run]) -> Run {
 }
 
 fn figure(score: f64) -> String {
-    if score >= 1e3 { format!("{score:.0}") } else { format!("{score:.1e}") }
+    match score {
+        1e4.. => format!("{score:.0}"),
+        1.0.. => format!("{score:.3}"),
+        _ => format!("{score:.1e}"),
+    }
 }

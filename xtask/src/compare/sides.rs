@@ -70,12 +70,22 @@ pub(crate) fn measure(args: &MeasureArgs) -> Result<()> {
     let workload =
         WORKLOADS.iter().find(|w| w.name == args.workload).context("no such workload")?;
     let input = Reader::new().read::<f64>(&args.input)?;
-    let started = Instant::now();
-    (workload.ours)(input.matrix(), &mut |answer| {
-        let cost = Cost { seconds: started.elapsed().as_secs_f64(), peak_bytes: peak_bytes() };
-        println!("{}", serde_json::to_string(&cost)?);
-        Ok(write_matrix(&args.answer, "answer", answer, Format::Npy)?)
-    })
+    let mut meter = Meter(None);
+    let answer = (workload.ours)(input.matrix(), &mut meter)?;
+    println!("{}", serde_json::to_string(&meter.0.context("the workload timed nothing")?)?);
+    Ok(write_matrix(&args.answer, "answer", answer.as_ref(), Format::Npy)?)
+}
+
+/// Takes the cost of a fit, without what prepares its input or reshapes its answer.
+pub(super) struct Meter(Option<Cost>);
+
+impl Meter {
+    pub(super) fn time<R>(&mut self, fit: impl FnOnce() -> R) -> R {
+        let started = Instant::now();
+        let result = fit();
+        self.0 = Some(Cost { seconds: started.elapsed().as_secs_f64(), peak_bytes: peak_bytes() });
+        result
+    }
 }
 
 fn peak_bytes() -> Option<f64> {

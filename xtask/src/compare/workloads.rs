@@ -1,10 +1,10 @@
-//! What is compared. A new row is one entry here and one function in `benches/peers/peers.py`.
+//! What is compared. A new row is one entry here and one function in `benches/peers`.
 
 use anyhow::Result;
 use core_linalg::factor;
-use low_rank::{Decomposition, Mat, MatRef, Rpca, planted::Planted};
+use low_rank::{Mat, MatRef, Rpca};
 
-use crate::clips::{self, ESCALATOR_OBJECTIVE};
+use super::{representation, rpca, sides::Meter};
 
 pub(super) struct Workload {
     pub(super) name: &'static str,
@@ -13,14 +13,14 @@ pub(super) struct Workload {
     pub(super) must: f64,
     pub(super) aim: f64,
     /// The most memory allowed, input and results included, over the size of the input.
-    pub(super) memory: f64,
+    pub(super) memory: Option<f64>,
+    /// Whether the transposed input is the same problem, and so is run too.
+    pub(super) symmetric: bool,
     pub(super) prepare: fn() -> Result<Task>,
-    /// Fits the input, and gives `done` the answer as soon as it exists.
-    pub(super) ours: fn(input: MatRef<'_, f64>, done: Done<'_>) -> Result<()>,
+    pub(super) ours: fn(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>>,
 }
 
 type Score = Box<dyn Fn(MatRef<'_, f64>) -> Result<f64>>;
-pub(super) type Done<'a> = &'a mut dyn FnMut(MatRef<'_, f64>) -> Result<()>;
 
 /// An input, and the one measure that scores both sides' answers. Lower is better.
 pub(super) struct Task {
@@ -37,51 +37,63 @@ pub(super) const WORKLOADS: &[Workload] = &[
         peer: "pyrpca",
         must: 6.0,
         aim: 12.0,
-        memory: 4.5,
-        prepare: escalator,
-        ours: |input, done| hand_over(&Rpca::new().fit(input)?, done),
+        memory: Some(4.5),
+        symmetric: true,
+        prepare: rpca::escalator,
+        ours: |input, meter| rpca::fit(Rpca::new(), input, meter),
     },
     Workload {
         name: "rpca-square",
         peer: "pyrpca",
         must: 20.0,
         aim: 50.0,
-        memory: 4.5,
-        prepare: square,
-        ours: |input, done| hand_over(&Rpca::new().fit(input)?, done),
+        memory: Some(4.5),
+        symmetric: true,
+        prepare: rpca::square,
+        ours: |input, meter| rpca::fit(Rpca::new(), input, meter),
     },
     Workload {
         name: "rpca-known-rank",
         peer: "rpca",
         must: 6.0,
         aim: 15.0,
-        memory: 4.5,
-        prepare: square,
-        ours: |input, done| hand_over(&Rpca::new().rank(100).fit(input)?, done),
+        memory: Some(4.5),
+        symmetric: true,
+        prepare: rpca::square,
+        ours: |input, meter| rpca::fit(Rpca::new().rank(100), input, meter),
+    },
+    Workload {
+        name: "lrr-faces",
+        peer: "NumPy ALM",
+        must: 20.0,
+        aim: 40.0,
+        memory: None,
+        symmetric: false,
+        prepare: representation::faces,
+        ours: representation::fit_faces,
+    },
+    Workload {
+        name: "lrr-hopkins",
+        peer: "NumPy ALM",
+        must: 20.0,
+        aim: 50.0,
+        memory: None,
+        symmetric: false,
+        prepare: representation::sequences,
+        ours: representation::fit_sequences,
+    },
+    Workload {
+        name: "irpca-faces",
+        peer: "NumPy ALM",
+        must: 8.0,
+        aim: 20.0,
+        memory: None,
+        symmetric: false,
+        prepare: representation::damaged_faces,
+        ours: representation::fit_damaged_faces,
     },
 ];
 
-fn hand_over(parts: &Decomposition<f64>, done: Done<'_>) -> Result<()> {
-    done(parts.low_rank())
-}
-
-fn escalator() -> Result<Task> {
-    let input: Mat<f64> = clips::escalator()?.frames;
-    let (data, lambda) = (input.clone(), (input.ncols() as f64).sqrt().recip());
-    let objective = move |low_rank: MatRef<'_, f64>| {
-        let nuclear_norm: f64 = factor::singular_values(low_rank)?.iter().sum();
-        Ok(nuclear_norm + lambda * (&data - low_rank).norm_l1())
-    };
-    let equal_quality = |ours: f64, peer: f64| ours <= peer.min(ESCALATOR_OBJECTIVE);
-    Ok(Task { input, measure: "objective", score: Box::new(objective), equal_quality })
-}
-
-fn square() -> Result<Task> {
-    let problem = Planted::new(2000, 2000, 100).generate::<f64>()?;
-    Ok(Task {
-        input: problem.data.clone(),
-        measure: "error of L",
-        score: Box::new(move |low_rank| Ok(problem.error_of(low_rank))),
-        equal_quality: |ours, _| ours <= 2e-6,
-    })
+pub(super) fn nuclear_norm(matrix: MatRef<'_, f64>) -> Result<f64> {
+    Ok(factor::singular_values(matrix)?.iter().sum())
 }

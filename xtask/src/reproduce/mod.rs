@@ -1,6 +1,9 @@
 //! `cargo xtask reproduce`. A new experiment is one file, and its name in the list below.
 
 mod findings;
+mod irpca;
+mod lrr_dependent;
+mod lrr_outliers;
 mod pictures;
 mod rpca_phase;
 mod rpca_recovery;
@@ -26,6 +29,9 @@ const EXPERIMENTS: &[Experiment] = &[
     rpca_solvers::EXPERIMENT,
     rpca_samples::EXPERIMENT,
     rpca_video::EXPERIMENT,
+    lrr_dependent::EXPERIMENT,
+    lrr_outliers::EXPERIMENT,
+    irpca::EXPERIMENT,
 ];
 
 struct Experiment {

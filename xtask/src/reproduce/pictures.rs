@@ -1,6 +1,6 @@
 //! Contact sheets for the report.
 
-use matrix_io::GreyImage;
+use matrix_io::{GreyImage, MatRef};
 
 const MARGIN: usize = 4;
 
@@ -17,5 +17,21 @@ pub(super) fn sheet(
     GreyImage::from_fn(rows * down - MARGIN, columns * across - MARGIN, |i, j| {
         let (y, x) = (i % down / zoom, j % across / zoom);
         if y < height && x < width { grey(i / down, j / across, y, x) } else { 1.0 }
+    })
+}
+
+/// Some frames of a clip of this `width`, their background, and their foreground at twice the contrast.
+pub(super) fn separation(width: usize, shown: [MatRef<'_, f64>; 3]) -> GreyImage {
+    let ((frames, pixels), columns) = (shown[0].shape(), 960 / width);
+    sheet((3, columns), (pixels / width, width), 1, |k, column, y, x| {
+        let value = shown[k][((2 * column + 1) * frames / (2 * columns), y * width + x)];
+        if k == 2 { value.abs() / 128.0 } else { value / 255.0 }
+    })
+}
+
+/// The magnitudes of each square matrix, side by side, with `white` as white.
+pub(super) fn magnitudes(matrices: &[MatRef<'_, f64>], white: f64, zoom: usize) -> GreyImage {
+    sheet((1, matrices.len()), matrices[0].shape(), zoom, |_, k, y, x| {
+        matrices[k][(y, x)].abs() / white
     })
 }

@@ -1,10 +1,7 @@
 use anyhow::Result;
-use low_rank::{
-    Decomposition, Real, Rpca,
-    foreground::{Mask, Score},
-};
+use low_rank::{Decomposition, Rpca};
 
-use super::{Experiment, Findings, Form, Source, pictures::sheet};
+use super::{Experiment, Findings, Form, Source, pictures::separation};
 use crate::clips::{self, Clip, ESCALATOR_OBJECTIVE};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -17,8 +14,6 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
     needs_download: true,
     run,
 };
-
-const LEVEL: f64 = 20.0;
 
 fn run(form: Form, findings: &mut Findings) -> Result<()> {
     let report = separate("escalator", &clips::escalator()?, findings)?.report().clone();
@@ -35,7 +30,7 @@ fn run(form: Form, findings: &mut Findings) -> Result<()> {
 
     let truth = clips::images::<f32>("cdnet-highway", "groundtruth")?;
     let highway = separate("highway", &clips::images("cdnet-highway", "input")?, findings)?;
-    let [raw, filtered] = f_measures(&highway, &truth)?;
+    let [raw, filtered] = truth.f_measures(highway.sparse())?;
     findings.check("highway: F-measure", Source::Own, "≥ 0.81", &format!("{raw:.4}"), raw >= 0.81);
     findings.check(
         "the same after a 5 x 5 median",
@@ -47,7 +42,7 @@ fn run(form: Form, findings: &mut Findings) -> Result<()> {
 
     if form == Form::Full {
         let single = Rpca::new().fit(clips::images::<f32>("cdnet-highway", "input")?.frames)?;
-        let [single_raw, single_filtered] = f_measures(&single, &truth)?;
+        let [single_raw, single_filtered] = truth.f_measures(single.sparse())?;
         let same = (single_raw - raw).abs().max((single_filtered - filtered).abs()) <= 0.005;
         findings.check(
             "both in f32",
@@ -71,31 +66,10 @@ fn separate(name: &str, clip: &Clip<f64>, findings: &mut Findings) -> Result<Dec
         proven,
     );
 
-    let (width, frames) = (clip.width, clip.frames.nrows());
-    let (shown, columns) = ([clip.frames.as_ref(), parts.low_rank(), parts.sparse()], 960 / width);
-    let grey = |k: usize, column: usize, y: usize, x: usize| {
-        let value = shown[k][((2 * column + 1) * frames / (2 * columns), y * width + x)];
-        if k == 2 { value.abs() / 128.0 } else { value / 255.0 }
-    };
-    let picture = sheet((3, columns), (clip.frames.ncols() / width, width), 1, grey);
+    let picture = separation(clip.width, [clip.frames.as_ref(), parts.low_rank(), parts.sparse()]);
     findings.picture(
         &format!("The {name}: frames, background L, and foreground |S| at twice the contrast."),
         &picture,
     )?;
     Ok(parts)
-}
-
-/// The F-measure before and after the median filter.
-fn f_measures<T: Real>(parts: &Decomposition<T>, truth: &Clip<f32>) -> Result<[f64; 2]> {
-    const UNKNOWN: f32 = 170.0;
-    const FOREGROUND: f32 = 255.0;
-    let mut scores = [Score::default(); 2];
-    for (sparse, labels) in parts.sparse().row_iter().zip(truth.frames.row_iter()) {
-        let label =
-            |pixel: usize| (labels[pixel] != UNKNOWN).then_some(labels[pixel] == FOREGROUND);
-        let mask = Mask::beyond(sparse, truth.width, LEVEL)?;
-        scores[0].add(&mask, label);
-        scores[1].add(&mask.median_filtered(2), label);
-    }
-    Ok(scores.map(|score| score.f_measure()))
 }

@@ -1,18 +1,15 @@
 //! The corrected data of a low-rank representation, as a dictionary for new samples.
 
-use std::path::Path;
-
 use core_linalg::{
-    Control, Dense, Mat, MatRef, Matrix, Missing, Real, Result, check,
-    model_file::{self, Model},
+    Dense, Mat, MatRef, Matrix, Missing, Real, Result, check, model_file::Model, model_methods,
     threshold::Factors,
 };
 use serde::{Deserialize, Serialize};
 
-use super::{METHOD, Representation};
+use super::Representation;
 use crate::{
     Subspace,
-    regression::{Dictionary, ErrorModel, Problem, Settings},
+    regression::{Dictionary, ErrorModel},
 };
 
 /// Represents new samples by the corrected samples of a fit, and scores them as outliers.
@@ -56,8 +53,6 @@ impl<T: Real> LrrModel<T> {
     /// The samples are empty, are not finite or have another number of features.
     pub fn transform(&self, samples: impl Matrix<T>) -> Result<Representation<T>> {
         let samples = samples.as_mat_ref();
-        check::size("the number of features", samples.ncols(), self.svd.left.view().nrows())?;
-        check::input(samples, Missing::Reject)?;
         if self.errors != ErrorModel::Entries {
             return self.represent(samples);
         }
@@ -67,28 +62,10 @@ impl<T: Real> LrrModel<T> {
 
     fn represent(&self, samples: MatRef<'_, T>) -> Result<Representation<T>> {
         let dictionary = Dictionary { svd: self.svd.clone().cast(), unit: self.unit };
-        let problem =
-            Problem::on_dictionary(samples.transpose(), dictionary, None, ErrorModel::None);
-        Settings::default().fit(METHOD, Control::idle(), || Ok(problem), Representation::new)
+        Ok(Representation::new(dictionary.represent(samples)?))
     }
 
-    /// Writes the model to `path`, whole or not at all.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be written.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        model_file::save(self, path.as_ref())
-    }
-
-    /// Reads a model that [`save`](Self::save) wrote.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be read, is damaged, or holds another kind of model or scalar.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        model_file::load(path.as_ref())
-    }
+    model_methods!();
 }
 
 impl<T: Real> Model for LrrModel<T> {

@@ -1,10 +1,12 @@
 //! The settings that the three methods share, and the choice of solver.
 
-use core_linalg::{Control, Error, Monitor, Real, Result, Stop, check, random::DEFAULT_SEED};
+use core_linalg::{
+    Control, Error, MatRef, Missing, Monitor, Real, Result, Stop, check, random::DEFAULT_SEED,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ErrorModel, Fit, Problem, closed,
+    Dictionary, ErrorModel, Fit, Problem, closed,
     driver::{self, Warm},
     lambda, published,
 };
@@ -137,5 +139,15 @@ impl Settings {
             fit.report.stop = Stop::Stalled;
         }
         Ok(fit)
+    }
+}
+
+impl Dictionary {
+    /// The shortest coefficients that come nearest to each row of `samples`.
+    pub(crate) fn represent<T: Real>(self, samples: MatRef<'_, T>) -> Result<Fit<T>> {
+        check::size("the number of features", samples.ncols(), self.svd.left.view().nrows())?;
+        check::input(samples, Missing::Reject)?;
+        let pose = || Ok(Problem::on_dictionary(samples.transpose(), self, None, ErrorModel::None));
+        Settings::default().fit("projection", Control::idle(), pose, |fit| fit)
     }
 }

@@ -111,7 +111,7 @@ fn element(code: &str) -> Result<Element, &'static str> {
 /// Writes the header of a matrix of floats of type `T`, in native byte order.
 pub(super) fn write<T>(
     out: &mut impl Write,
-    shape: (usize, usize),
+    shape: impl std::fmt::Debug,
     order: Order,
 ) -> io::Result<()> {
     const VERSION: [u8; 2] = [1, 0];

@@ -37,3 +37,8 @@ pub(crate) fn write<T: Real>(out: &mut impl Write, matrix: MatRef<'_, T>) -> io:
     header::write::<T>(out, matrix.shape(), order)?;
     write_columns(out, lines)
 }
+
+pub(crate) fn write_vector<T: Real>(out: &mut impl Write, values: &[T]) -> io::Result<()> {
+    header::write::<T>(out, (values.len(),), Order::RowMajor)?;
+    out.write_all(bytemuck::cast_slice(values))
+}

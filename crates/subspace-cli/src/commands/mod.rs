@@ -1,5 +1,10 @@
 //! The commands. A new one is a file that implements [`Command`], named here and in the last line.
 
+mod apply;
+//mod complete;
+mod irpca;
+mod lrr;
+mod outliers;
 mod rpca;
 
 use std::process::ExitCode;
@@ -11,12 +16,32 @@ use crate::{job::Job, options::Common};
 
 trait Command {
     fn run<T: Real>(&self, job: Job<'_>) -> Result<ExitCode>;
+
+    fn runs_in_f32(&self, common: &Common) -> Result<bool> {
+        Ok(common.f32)
+    }
+
+    /// Whether `--missing` would let NaN through.
+    fn takes_missing(&self) -> bool {
+        false
+    }
 }
 
 fn run(command: &impl Command, common: &Common) -> Result<ExitCode> {
     let job = Job::start(common)?;
-    if common.f32 { command.run::<f32>(job) } else { command.run::<f64>(job) }
+    if command.runs_in_f32(common)? { command.run::<f32>(job) } else { command.run::<f64>(job) }
 }
+
+/// Calls the builder method of the same name for each of these options that was given.
+macro_rules! given {
+    ($settings:expr, $command:expr, $($option:ident),*) => {{
+        let settings = $settings;
+        $(let settings = $command.$option.into_iter().fold(settings, |all, value| all.$option(value));)*
+        settings
+    }};
+}
+
+use given;
 
 macro_rules! commands {
     ($($file:ident::$name:ident),*) => {
@@ -37,8 +62,14 @@ macro_rules! commands {
                     $(Self::$name { command, common } => run(command, common)),*
                 }
             }
+
+            pub(crate) fn takes_missing(&self) -> bool {
+                match self {
+                    $(Self::$name { command, .. } => command.takes_missing()),*
+                }
+            }
         }
     };
 }
 
-commands!(rpca::Rpca);
+commands!(rpca::Rpca, irpca::Irpca, lrr::Lrr, outliers::Outliers, apply::Apply);

@@ -5,7 +5,8 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::Result;
 use low_rank::{Real, Solver};
 
-use crate::job::Job;
+use super::given;
+use crate::{job::Job, output::MODEL, results};
 
 pub(super) const ABOUT: &str =
     "Robust PCA: split a matrix or a video into a low-rank and a sparse part";
@@ -19,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Rpca {
-    /// A .npy, .npz or .mat file, an image, or a folder of images
+    /// A .npy, .npz, .mat or .mtx file, an image, or a folder of images
     input: PathBuf,
 
     /// The weight of the sparse part; less gives a lower rank [default: 1/√(the longer side)]
@@ -67,26 +68,23 @@ impl super::Command for Rpca {
             SolverName::Apg => Solver::Apg,
             SolverName::Adm => Solver::Adm,
         };
-        let mut rpca =
-            Rpca::new().solver(solver).missing(job.options.missing()).seed(job.options.seed);
-        rpca = self.lambda.into_iter().fold(rpca, Rpca::lambda);
-        rpca = self.rank.into_iter().fold(rpca, Rpca::rank);
-        rpca = self.noise.into_iter().fold(rpca, Rpca::noise);
-        rpca = self.tolerance.into_iter().fold(rpca, Rpca::tolerance);
-        rpca = self.max_iterations.into_iter().fold(rpca, Rpca::max_iterations);
+        let rpca = Rpca::new().solver(solver).missing(job.options.missing()).seed(job.options.seed);
+        let rpca = given!(rpca, self, lambda, rank, noise, tolerance, max_iterations);
 
         let data = job.read::<T>(&self.input)?;
-        let pictures = data.frames().map_or(&[][..], |_| &["background", "foreground"]);
-        job.output.reserve(&["low_rank", "sparse"], pictures)?;
+        results::reserve_split(&job, &data, &[MODEL])?;
         let parts = job.fit(|control| rpca.fit_with(data.matrix(), control))?;
 
-        job.output.array("low_rank", parts.low_rank())?;
-        job.output.array("sparse", parts.sparse())?;
+        results::write_split(&mut job, &data, parts.low_rank(), parts.sparse())?;
         job.output.model(|path| parts.subspace().save(path))?;
-        if let Some(frames) = data.frames() {
-            job.output.frames("background", frames, parts.low_rank(), |value| value)?;
-            job.output.frames("foreground", frames, parts.sparse(), f64::abs)?;
-        }
-        job.finish("rpca", &parts.lambda().into_iter().fold(rpca, Rpca::lambda), parts.report())
+        job.finish(
+            "rpca",
+            &parts.lambda().into_iter().fold(rpca, Rpca::lambda),
+            Some(parts.report()),
+        )
+    }
+
+    fn takes_missing(&self) -> bool {
+        true
     }
 }

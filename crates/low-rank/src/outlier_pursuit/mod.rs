@@ -1,13 +1,15 @@
 //! Outlier pursuit: robust PCA for data in which whole samples are corrupted.
 
-use core_linalg::{Control, Dense, MatRef, Matrix, Missing, Real, Report, Result, check};
+mod screening;
+
+use core_linalg::{Control, MatRef, Matrix, Missing, Real, Result, check};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Path, Subspace,
-    outliers::Outliers,
-    regression::{Fit, Problem, Settings, common_settings},
+    Path,
+    regression::{Problem, Settings, common_settings},
 };
+pub use screening::{OutlierModel, Screening};
 
 const METHOD: &str = "outlier pursuit";
 
@@ -112,79 +114,4 @@ impl OutlierPursuit {
 fn problem<T: Real>(data: MatRef<'_, T>) -> Result<Problem<'_, T>> {
     check::input(data, Missing::Reject)?;
     Problem::on_identity(data.transpose())
-}
-
-/// X split into a low-rank part L and the errors E of whole samples, with the evidence.
-#[derive(Clone, Debug)]
-pub struct Screening<T> {
-    low_rank: Dense<T>,
-    error: Dense<T>,
-    singular_values: Vec<f64>,
-    subspace: Subspace<T>,
-    outliers: Outliers,
-    lambda: f64,
-    report: Report,
-}
-
-impl<T: Real> Screening<T> {
-    fn new(fit: Fit<T>) -> Self {
-        Self {
-            outliers: Outliers::of(&fit),
-            low_rank: fit.corrected.transposed(),
-            error: fit.error.transposed(),
-            singular_values: fit.coefficients.values,
-            subspace: Subspace::from_orthonormal(
-                fit.coefficients.left.cast().transposed(),
-                Missing::Reject,
-            ),
-            lambda: fit.lambda.unwrap_or(f64::INFINITY),
-            report: fit.report,
-        }
-    }
-
-    /// L: samples x features. An outlier's row lies in the subspace but means nothing.
-    pub fn low_rank(&self) -> MatRef<'_, T> {
-        self.low_rank.view()
-    }
-
-    /// E: samples x features. A sample that is fitted exactly has a row of zeros.
-    pub fn error(&self) -> MatRef<'_, T> {
-        self.error.view()
-    }
-
-    /// The rank of L.
-    pub fn rank(&self) -> usize {
-        self.singular_values.len()
-    }
-
-    /// The singular values of L, largest first.
-    pub fn singular_values(&self) -> &[f64] {
-        &self.singular_values
-    }
-
-    /// The span of the rows of L: the model that projects new samples and that is saved.
-    pub fn subspace(&self) -> &Subspace<T> {
-        &self.subspace
-    }
-
-    /// The length of each sample's error.
-    pub fn outlier_scores(&self) -> &[f64] {
-        &self.outliers.scores
-    }
-
-    /// The samples whose score is most of their length, or is over a tenth of it and far above the
-    /// usual score.
-    pub fn outliers(&self) -> &[usize] {
-        &self.outliers.flagged
-    }
-
-    /// The λ that was used.
-    pub fn lambda(&self) -> f64 {
-        self.lambda
-    }
-
-    /// How the solver ended.
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
 }

@@ -1,0 +1,98 @@
+//! `subspace apply`.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::{Result, bail, ensure};
+use low_rank::{
+    LrrModel, Missing, OutlierModel, Projection, Real, Report, Subspace,
+    model_file::{self, Model},
+};
+use serde_json::json;
+
+use crate::{job::Job, options::Common, results};
+
+pub(super) const ABOUT: &str = "Apply a saved model to new samples";
+pub(super) const EXAMPLES: &str = "\
+Writes what the model's own command writes, but no model. It computes in the model's precision.
+
+Example:
+  subspace apply results/model.subspace unseen.npy --out cleaned";
+
+#[derive(clap::Args)]
+pub(crate) struct Apply {
+    /// A model.subspace file that another command wrote
+    model: PathBuf,
+
+    /// The new samples: a .npy, .npz, .mat or .mtx file, or a folder of images
+    input: PathBuf,
+}
+
+impl super::Command for Apply {
+    fn run<T: Real>(&self, mut job: Job<'_>) -> Result<ExitCode> {
+        let kind = model_file::header(&self.model)?.kind;
+        job.note_file("model", &self.model)?;
+        let report = match &*kind {
+            Subspace::<f64>::KIND => self.split_robustly::<T>(&mut job)?,
+            Projection::<f64>::KIND => self.clean::<T>(&mut job)?,
+            LrrModel::<f64>::KIND => self.represent::<T>(&mut job)?,
+            OutlierModel::<f64>::KIND => self.screen::<T>(&mut job)?,
+            _ => {
+                bail!("{}: this release knows no model of the kind {kind:?}", self.model.display())
+            }
+        };
+        job.finish("apply", &json!({ "kind": kind, "scalar": T::NAME }), report.as_ref())
+    }
+
+    fn runs_in_f32(&self, common: &Common) -> Result<bool> {
+        let is_f32 = model_file::header(&self.model)?.scalar == f32::NAME;
+        ensure!(
+            is_f32 || !common.f32,
+            "{} was fitted in f64; leave out --f32",
+            self.model.display()
+        );
+        Ok(is_f32)
+    }
+
+    fn takes_missing(&self) -> bool {
+        model_file::header(&self.model).is_ok_and(|header| header.kind == Subspace::<f64>::KIND)
+    }
+}
+
+/// Each returns its report, if it has iterated.
+impl Apply {
+    fn split_robustly<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+        let mut model = Subspace::<T>::load(&self.model)?;
+        if job.options.missing() == Missing::Nan {
+            model = model.missing(Missing::Nan);
+        }
+        let data = job.read::<T>(&self.input)?;
+        results::reserve_split(job, &data, &[])?;
+        let (low_rank, sparse, report) = job.time(|| model.split(data.matrix()))?;
+        results::write_split(job, &data, low_rank.as_ref(), sparse.as_ref())?;
+        Ok(Some(report))
+    }
+
+    fn clean<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+        let (model, data) = (Projection::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
+        results::reserve_split(job, &data, &[])?;
+        let (low_rank, sparse) = job.time(|| model.split(data.matrix()))?;
+        results::write_split(job, &data, low_rank.as_ref(), sparse.as_ref())?;
+        Ok(None)
+    }
+
+    fn represent<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+        let (model, data) = (LrrModel::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
+        results::reserve_representation(job, &data, &[])?;
+        let found = job.time(|| model.transform(data.matrix()))?;
+        results::write_representation(job, &data, &found)?;
+        Ok(None)
+    }
+
+    fn screen<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+        let (model, data) = (OutlierModel::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
+        results::reserve_screening(job, &data, &[])?;
+        let found = job.time(|| model.transform(data.matrix()))?;
+        results::write_screening(job, &data, &found)?;
+        Ok(None)
+    }
+}
