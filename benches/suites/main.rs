@@ -1,6 +1,7 @@
 //! Criterion benchmarks: every method, on a small and a large input, in `f32` and `f64`.
 
 mod linalg;
+mod representation;
 mod rpca;
 
 use std::time::Duration;
@@ -13,7 +14,14 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(3))
         .configure_from_args();
-    for suite in [linalg::run::<f32>, linalg::run::<f64>, rpca::run::<f32>, rpca::run::<f64>] {
+    for suite in [
+        linalg::run::<f32>,
+        linalg::run::<f64>,
+        rpca::run::<f32>,
+        rpca::run::<f64>,
+        representation::run::<f32>,
+        representation::run::<f64>,
+    ] {
         suite(&mut criterion).expect("the benchmarks' settings are valid");
     }
     criterion.final_summary();

@@ -1,7 +1,7 @@
 //! Small inputs that established libraries get wrong, with the right answers.
 
 use core_linalg::random::Random;
-use low_rank::{Error, Mat, MatRef, Missing, Real, Rpca, Subspace};
+use low_rank::{Error, ErrorModel, Irpca, Lrr, Mat, MatRef, Missing, Real, Rpca, Subspace};
 
 /// Runs a generic function in both precisions, with the tolerance of each.
 macro_rules! in_both {
@@ -84,6 +84,28 @@ in_both! {
         let clean = Mat::from_fn(100_000, 20, |i, j| T::of(signs[i] * signs[100_000 + j]));
         let data = Mat::from_fn(100_000, 20, |i, j| clean[(i, j)] + T::of(5.0 * f64::from(random.uniform() < 0.02)));
         assert!((Rpca::new().fit(&data).unwrap().low_rank() - clean).norm_max().widen() < tolerance);
+    }
+
+    fn lrr_of_clean_data_is_block_diagonal<T>(tolerance) {
+        let lengths = [1.0, 2.0, 2.0, 3.0, 4.0];
+        let data = Mat::from_fn(5, 2, |i, j| T::of(if i / 3 == j { lengths[i] } else { 0.0 }));
+        let entry = |i: usize, j: usize| lengths[i] * lengths[j] / [9.0, 25.0][i / 3];
+        let expected = Mat::from_fn(5, 5, |i, j| T::of(if i / 3 == j / 3 { entry(i, j) } else { 0.0 }));
+        for lrr in [Lrr::new().errors(ErrorModel::None), Lrr::new(), Lrr::new().lambda(1e300)] {
+            let found = lrr.fit(&data).unwrap();
+            assert!((found.to_dense().unwrap() - &expected).norm_max().widen() < tolerance / 100.0);
+            assert_constant(found.error(), 0.0, tolerance);
+        }
+    }
+
+    fn irpca_of_one_direction_is_its_projector<T>(tolerance) {
+        let (u, multiples) = ([1.0, 2.0, 2.0], [1.0, 2.0, -1.0, 3.0]);
+        let data = Mat::from_fn(4, 3, |i, j| T::of(multiples[i] * u[j]));
+        let expected = Mat::from_fn(3, 3, |i, j| T::of(u[i] * u[j] / 9.0));
+        for irpca in [Irpca::new().lambda(1.0), Irpca::new()] {
+            let projector = irpca.fit(&data).unwrap().transform(Mat::identity(3, 3)).unwrap();
+            assert!((projector - &expected).norm_max().widen() < tolerance / 100.0);
+        }
     }
 
     fn robust_projection_ignores_an_outlier<T>(tolerance) {

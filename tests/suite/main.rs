@@ -5,4 +5,5 @@ mod command;
 mod conformance;
 mod hard_cases;
 mod methods;
+mod representation;
 mod tidy;

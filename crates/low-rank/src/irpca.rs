@@ -56,7 +56,7 @@ impl Irpca {
     /// The weight of the errors; less of it gives a lower rank. Its unit is the reciprocal of the
     /// data's.
     ///
-    /// The default is from 0.5 to 1.6 over the median singular value · (√samples + √features): less
+    /// The default is from 0.35 to 1.8 over the median singular value · (√samples + √features): less
     /// where the lower singular values fall steeply, as they do when errors are correlated.
     pub fn lambda(mut self, lambda: f64) -> Self {
         self.settings.lambda = Some(lambda);

@@ -9,7 +9,7 @@ const ALONE: f64 = 1e-3;
 /// With this share of its length unexplained a sample is an outlier, however many others are.
 const MOSTLY_ERROR: f64 = 0.8;
 /// With less it is none: shrinkage alone leaves such errors.
-const HARDLY_ERROR: f64 = 0.1;
+const HARDLY_ERROR: f64 = 0.2;
 /// In between, its score must be this many median deviations above the median: five standard
 /// deviations of Gaussian scores.
 const DEVIATIONS: f64 = 7.4;

@@ -9,6 +9,7 @@ use crate::{
 };
 
 /// M ≈ `left` · diag(`values`) · Vᵀ.
+#[derive(Clone)]
 pub(super) struct Spectrum {
     pub(super) values: Vec<f64>,
     pub(super) left: Mat<f64>,

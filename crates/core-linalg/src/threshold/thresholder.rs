@@ -84,21 +84,17 @@ impl<T: Real> Thresholder<T> {
 
     /// A thresholder in another precision that starts from this one's subspace.
     pub fn warm_start<U: Real>(self) -> Thresholder<U> {
-        let Self {
-            costs,
-            accuracy,
-            spectrum,
-            values,
-            random,
-            sketcher,
-            expander,
-            coefficients,
-            ..
-        } = self;
-        drop((sketcher, expander, coefficients));
+        let fork = self.fork();
+        drop(self);
         memory::return_freed();
-        let fresh = Thresholder::new(costs.rows, costs.columns, accuracy, 0);
-        Thresholder { spectrum, values, random, ..fresh }
+        fork
+    }
+
+    /// The same, leaving this one as it is.
+    pub fn fork<U: Real>(&self) -> Thresholder<U> {
+        let fresh = Thresholder::new(self.costs.rows, self.costs.columns, self.accuracy, 0);
+        let (spectrum, values) = (self.spectrum.clone(), self.values.clone());
+        Thresholder { spectrum, values, random: self.random.clone(), ..fresh }
     }
 
     /// Tells that the rows of the first M are about orthogonal, with these falling lengths.

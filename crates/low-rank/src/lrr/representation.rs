@@ -96,7 +96,7 @@ impl<T: Real> Representation<T> {
         &self.outliers.scores
     }
 
-    /// The samples whose score is most of their length, or is over a tenth of it and far above the
+    /// The samples whose score is most of their length, or is over a fifth of it and far above the
     /// usual score.
     pub fn outliers(&self) -> &[usize] {
         &self.outliers.flagged

@@ -40,13 +40,13 @@ pub struct OutlierPursuit {
 }
 
 impl OutlierPursuit {
-    /// The default settings, which are ready for a fifth of the samples to be outliers.
+    /// The default settings, which keep both outliers and noise out of L.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// The weight of the errors; less of it gives a lower rank. It has no unit, and from 1 up
-    /// nothing is an error. The default is 0.75 / (1 + √(samples / 5 features)).
+    /// nothing is an error. The default is 0.9 / (1 + √(samples / features)).
     pub fn lambda(mut self, lambda: f64) -> Self {
         self.settings.lambda = Some(lambda);
         self

@@ -33,8 +33,12 @@ pub(super) fn solve<T: Real>(
         (ErrorModel::None, _) => return solved(least_norm(problem)?, Proof::NoError),
         (ErrorModel::Gaussian, Atoms::Own) => {
             let shrunk = problem.gains.iter().map(|gain| 1.0 - 0.5 / (lambda * gain * gain));
-            let values = shrunk.take_while(|&value| value > 0.0).collect();
-            return solved(diagonal(problem, values), Proof::Formula);
+            let values: Vec<f64> = shrunk.take_while(|&value| value > 0.0).collect();
+            let is_exact = values.get(problem.rank() - 1) == Some(&1.0);
+            return solved(
+                diagonal(problem, values),
+                if is_exact { Proof::NoError } else { Proof::Formula },
+            );
         }
         (ErrorModel::Gaussian, _) => return Ok(None),
         _ => {}
@@ -55,7 +59,8 @@ fn least_norm<T: Real>(problem: &Problem<'_, T>) -> Result<Factors<f64>> {
         Atoms::Own => diagonal(problem, vec![1.0; problem.rank()]),
         Atoms::Identity => diagonal(problem, problem.dictionary.svd.values.clone()),
         Atoms::Given { .. } => {
-            let entries: Vec<f64> = problem.scaled_coordinates(&reciprocals(&problem.gains));
+            let entries: Vec<f64> =
+                problem.scaled_coordinates(&reciprocals(&problem.gains), f64::INFINITY);
             let matrix = MatRef::from_column_major_slice(&entries, problem.rank(), problem.count());
             let Dictionary { mut svd, unit } = Dictionary::new(matrix)?;
             svd.values.iter_mut().for_each(|value| *value *= unit);

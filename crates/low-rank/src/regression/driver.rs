@@ -1,9 +1,14 @@
 //! Runs a splitting until a duality gap proves its answer.
 //!
 //! An answer that fits much of the data exactly is then refined for as long as that goes quickly.
-//! Large problems run in `f32` where its rounding cannot matter, and go on in `f64` if it does.
+//! Large problems run in `f32` where its rounding cannot matter, and go on in `f64` if it does,
+//! or to refine.
 
-use core_linalg::{Error, Monitor, Real, Report, Result, Stop, faer::ColRef, threshold::Factors};
+use core_linalg::{
+    Error, Monitor, Real, Report, Result, Stop,
+    faer::ColRef,
+    threshold::{Factors, Thresholder},
+};
 
 use super::{
     ErrorModel, Problem,
@@ -19,8 +24,12 @@ const MARGIN: f64 = 0.95;
 /// A gap proves little of Z if errors that no Z can explain dominate the objective, so the relative
 /// steps must also be within this multiple of the tolerance.
 const UNREST_PER_GAP: f64 = 30.0;
+/// Under too small a penalty the multiplier dwarfs W, so past this multiple W is the yardstick.
+const LARGEST_MULTIPLIER: f64 = 10.0;
 /// The relative steps at which an exact answer is done, as a share of the tolerance.
 const EXACT_PER_GAP: f64 = 1e-4;
+/// Past this multiple of the data's ε its rounding would be solved for as noise.
+const EXACT_PER_EPS: f64 = 8.0;
 /// Refining ends when this many iterations have not halved the steps, and the search when this
 /// many have been only rounding.
 const PATIENCE: usize = 10;
@@ -64,16 +73,19 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// From the steps of each constraint, and the singular values of its two sides.
-    pub(super) fn new<W: Real>(blocks: &[(Steps, &[f64])], fits_exactly: bool) -> Self {
+    /// From the steps of each constraint and the singular values of its two sides, W's first.
+    pub(super) fn new<W: Real>(blocks: &[(Steps, &[f64])], scale: f64, fits_exactly: bool) -> Self {
         let is_rounding = |(steps, values): &(Steps, &[f64])| {
             steps.are_within(Steps::rounding::<W>(), ColRef::from_slice(values).norm_l2())
         };
+        let (steps, values) = blocks[0];
+        let beside_w =
+            steps.fit / (LARGEST_MULTIPLIER * ColRef::from_slice(values).norm_l2().max(scale));
         Self {
-            unrest: blocks.iter().map(|(steps, _)| steps.unrest()).fold(0.0, f64::max),
+            unrest: blocks.iter().map(|(steps, _)| steps.unrest()).fold(beside_w, f64::max),
             is_only_rounding: blocks.iter().all(is_rounding),
             fits_exactly,
-            rank: blocks[0].1.len(),
+            rank: values.len(),
         }
     }
 }
@@ -82,6 +94,7 @@ impl Progress {
 pub(super) struct Warm {
     pub(super) matrices: Vec<Vec<f64>>,
     pub(super) penalties: Vec<f64>,
+    pub(super) thresholder: Thresholder<f64>,
 }
 
 /// Where a splitting starts.
@@ -131,8 +144,8 @@ enum Outcome {
 /// All that carries over from one precision to the next.
 struct Search<'a> {
     tolerance: f64,
-    /// The ε of the caller's data.
-    data_eps: f64,
+    /// The relative steps at which an exact answer is done.
+    exact_unrest: f64,
     /// Takes the last state, for the next λ.
     warm: Option<&'a mut Option<Warm>>,
     bound: f64,
@@ -144,7 +157,8 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(tolerance: f64, warm: Option<&'a mut Option<Warm>>, data_eps: f64) -> Self {
-        Self { tolerance, data_eps, warm, bound: 0.0, last_proof: None, last_halving: None }
+        let exact_unrest = (EXACT_PER_GAP * tolerance).max(EXACT_PER_EPS * data_eps);
+        Self { tolerance, exact_unrest, warm, bound: 0.0, last_proof: None, last_halving: None }
     }
 
     fn run_in<T: Real, W: Real>(
@@ -165,7 +179,7 @@ impl<'a> Search<'a> {
         mut splitting: S,
         monitor: &mut Monitor<'_>,
     ) -> Result<Outcome> {
-        let (is_widest, can_refine) = (W::EPS == f64::EPSILON, W::EPS <= self.data_eps);
+        let is_widest = W::EPS == f64::EPSILON;
         let mut stuck_for = 0;
         loop {
             let progress = splitting.step()?;
@@ -180,15 +194,15 @@ impl<'a> Search<'a> {
                 && self.prove(&splitting, progress, iteration)?;
             let refine = proven && self.should_refine(progress, iteration) && budget.is_none();
             // A block can overlook a singular value just above the threshold, and then nothing moves.
-            let settled = stuck || progress.unrest < EXACT_PER_GAP * self.tolerance;
+            let settled = stuck || progress.unrest < self.exact_unrest;
             let stalled = !proven && settled && !splitting.make_exact() && stuck_for > PATIENCE;
 
-            let converged = proven && (!refine || (stuck && can_refine));
+            let converged = proven && (!refine || (stuck && is_widest));
             let stop = converged.then_some(Stop::Converged).or(budget);
             if let Some(stop) = stop.or(stalled.then_some(Stop::Stalled)) {
                 return self.finish(splitting, progress, monitor.report(stop, progress.unrest));
             }
-            if !is_widest && (stuck || iteration >= MOST_F32_ITERATIONS) {
+            if !is_widest && (refine || stuck || iteration >= MOST_F32_ITERATIONS) {
                 return Ok(Outcome::TooNarrow(splitting.to_warm()));
             }
         }
@@ -221,7 +235,7 @@ impl<'a> Search<'a> {
     }
 
     fn should_refine(&mut self, progress: Progress, iteration: usize) -> bool {
-        if !progress.fits_exactly || progress.unrest <= EXACT_PER_GAP * self.tolerance {
+        if !progress.fits_exactly || progress.unrest <= self.exact_unrest {
             return false;
         }
         let (unrest, then) = self.last_halving.get_or_insert((progress.unrest, iteration));
@@ -241,9 +255,9 @@ impl<'a> Search<'a> {
             **warm = Some(splitting.to_warm());
         }
         let is_exact = progress.fits_exactly
-            && (progress.is_only_rounding || progress.unrest <= EXACT_PER_GAP * self.tolerance);
+            && (progress.is_only_rounding || progress.unrest <= self.exact_unrest);
         let accuracy =
-            if is_exact { ERROR_PER_UNREST * progress.unrest.max(self.data_eps) } else { 0.0 };
+            if is_exact { ERROR_PER_UNREST * progress.unrest.max(self.exact_unrest) } else { 0.0 };
         let proof = Proof::Bound { value: self.bound, accuracy };
         Ok(Outcome::Done(Solution { factors: splitting.into_factors()?, proof, report }))
     }

@@ -22,7 +22,9 @@ pub(super) struct Guess {
     pub(super) error: f64,
     /// The size of the singular values of W where they fade out, which sets the first penalty.
     pub(super) scale: f64,
-    /// W, and its multiplier, are BᵀX with each row times its entry of these.
+    /// W, and its multiplier, are BᵀX with each sample cut to `limit`, and each row times its
+    /// entry of `fit` or `multiplier`.
+    pub(super) limit: f64,
     pub(super) fit: Vec<f64>,
     pub(super) multiplier: Vec<f64>,
     /// How much the objective moves, over its size, when W moves by its own rounding over ε.
@@ -32,11 +34,13 @@ pub(super) struct Guess {
 
 impl Guess {
     pub(super) fn new<T: Real>(problem: &Problem<'_, T>, lambda: f64) -> Self {
-        let (mut strengths, outside) = match problem.atoms {
-            Atoms::Own => (problem.gains.clone(), 0.0),
-            _ if problem.errors == ErrorModel::Gaussian => problem.capped_strengths(f64::INFINITY),
-            _ => problem.capped_strengths(LONGEST * median(&problem.lengths).unwrap_or(1.0)),
+        let is_own = matches!(problem.atoms, Atoms::Own);
+        let limit = match median(&problem.lengths) {
+            Some(usual) if !is_own && problem.errors != ErrorModel::Gaussian => LONGEST * usual,
+            _ => f64::INFINITY,
         };
+        let (mut strengths, outside) =
+            if is_own { (problem.gains.clone(), 0.0) } else { problem.capped_strengths(limit) };
         strengths.iter_mut().for_each(|strength| *strength = strength.max(1e-150));
         let rows = || strengths.iter().zip(&problem.gains);
         let left_by = |error: f64| {
@@ -67,6 +71,7 @@ impl Guess {
         Self {
             error,
             scale,
+            limit,
             fit,
             multiplier: rows().map(|(s, gain)| pull(s, gain).min(1.0) / s).collect(),
             sensitivity: slope / nuclear_norm.max(scale),

@@ -18,11 +18,16 @@ use super::{
 const OUTLIER_SHARE: f64 = 0.2;
 /// Outliers are neither exactly isotropic nor all of the median length, so stay this far inside.
 const OUTLIER_MARGIN: f64 = 0.75;
-/// Sparse errors point only partly along their signs, which allows this much more than 1.
-const SPARSE_ALLOWANCE: f64 = 2.8;
-/// The least and most of λ · median σ · (√rows + √columns). Video is best near the first, since
-/// its errors are correlated; scattered errors are best near the second.
-const SPARSE_RANGE: (f64, f64) = (0.5, 1.6);
+/// In outlier pursuit noise pulls as hard as an outlier, so every sample counts as one, and that
+/// estimate needs less room.
+const PURSUIT_MARGIN: f64 = 0.9;
+/// λ · median σ · (√rows + √columns) for scattered errors. They point only partly along their
+/// signs, which allows more than 1.
+const FOR_SCATTERED: f64 = 1.8;
+/// The same for correlated errors, such as the foreground of a video.
+const FOR_CORRELATED: f64 = 0.35;
+/// It falls from one to the other with this power of the spectrum's slope over that of noise.
+const FALL: f64 = 1.7;
 /// An isolated spike is rejected up to 1/λ. This keeps that above half the norm of typical data.
 const SPIKE_ALLOWANCE: f64 = 2.0;
 /// The largest singular value of noise is within this multiple of the median one.
@@ -39,7 +44,7 @@ pub(super) fn default<T: Real>(problem: &Problem<'_, T>) -> f64 {
         _ => problem.samples,
     };
     match (problem.errors, &problem.atoms) {
-        (_, Atoms::Identity) => OUTLIER_MARGIN / outlier_strength(atoms.shape()),
+        (_, Atoms::Identity) => PURSUIT_MARGIN / outlier_strength(atoms.shape(), 1.0),
         (ErrorModel::Entries, _) => for_entries(atoms, values, unit) / unit,
         (ErrorModel::Gaussian, _) => {
             let noise = NOISE_EDGE * quantile(values, atoms.shape(), 0.5);
@@ -49,22 +54,27 @@ pub(super) fn default<T: Real>(problem: &Problem<'_, T>) -> f64 {
         }
         _ => {
             let length = median(&column_lengths(atoms, unit)).unwrap_or(1.0);
-            OUTLIER_MARGIN / (length * outlier_strength(atoms.shape()).powi(2)) / unit
+            OUTLIER_MARGIN
+                / (length * outlier_strength(atoms.shape(), OUTLIER_SHARE).powi(2))
+                / unit
         }
     }
 }
 
-/// The spectral norm of the expected outliers at unit length: 1 for a single one.
-fn outlier_strength((rows, columns): (usize, usize)) -> f64 {
-    1.0 + ((OUTLIER_SHARE * columns as f64 - 1.0).max(0.0) / rows as f64).sqrt()
+/// The spectral norm of this `share` of outliers at unit length: 1 for a single one.
+fn outlier_strength((rows, columns): (usize, usize), share: f64) -> f64 {
+    1.0 + ((share * columns as f64 - 1.0).max(0.0) / rows as f64).sqrt()
 }
 
 fn for_entries<T: Real>(atoms: MatRef<'_, T>, values: &[f64], unit: f64) -> f64 {
     let (rows, columns) = (atoms.nrows() as f64, atoms.ncols() as f64);
     let [upper, middle, lower] = [0.25, 0.5, 0.75].map(|at| quantile(values, atoms.shape(), at));
-    // The errors make the lower part of the spectrum. Its slope tells how far up they reach.
-    let reach = (upper / lower.max(f64::MIN_POSITIVE)).powf(1.5);
-    let share = (SPARSE_ALLOWANCE / reach).clamp(SPARSE_RANGE.0, SPARSE_RANGE.1);
+    // The errors make the middle of the spectrum. If scattered, they give it the slope of the
+    // Marchenko–Pastur law, to which this is a fit.
+    let aspect = rows.min(columns) / rows.max(columns);
+    let usual = (0.85 * aspect.sqrt() * (1.0 + 0.4 * aspect)).exp();
+    let slope = upper / lower.max(f64::MIN_POSITIVE) / usual;
+    let share = (FOR_SCATTERED / slope.powf(FALL)).clamp(FOR_CORRELATED, FOR_SCATTERED);
     let typical = median_magnitude(atoms).unwrap_or(unit) / unit;
     let for_spikes = SPIKE_ALLOWANCE / (typical * (rows * columns).sqrt());
     for_spikes.min(share / (middle * (rows.sqrt() + columns.sqrt())))

@@ -148,14 +148,18 @@ impl<'a, T: Real> Problem<'a, T> {
         }
     }
 
-    /// BᵀX with each row times its entry of `factors`, column by column.
-    pub(super) fn scaled_coordinates<W: Real>(&self, factors: &[f64]) -> Vec<W> {
+    /// BᵀX, column by column, with each row times its entry of `factors` and each sample cut to at
+    /// most `limit` long.
+    pub(super) fn scaled_coordinates<W: Real>(&self, factors: &[f64], limit: f64) -> Vec<W> {
         let mut matrix = panel::zeros(self.rank() * self.count());
         panel::map(&mut matrix, self.rank(), |entries, out| {
             let mut exact = vec![0.0; out.len()];
-            self.read_coordinates(entries, &mut exact);
-            for (out, exact) in out.chunks_exact_mut(self.rank()).zip(exact.chunks(self.rank())) {
-                let products = exact.iter().zip(factors).map(|(value, factor)| value * factor);
+            self.read_coordinates(entries.clone(), &mut exact);
+            let parts = out.chunks_exact_mut(self.rank()).zip(exact.chunks(self.rank()));
+            for (column, (out, exact)) in panel::columns_of(&entries, self.rank()).zip(parts) {
+                let kept = self.kept_share(column, limit);
+                let products =
+                    exact.iter().zip(factors).map(|(value, factor)| value * factor * kept);
                 out.iter_mut().zip(products).for_each(|(out, product)| *out = W::of(product));
             }
         });
@@ -165,16 +169,19 @@ impl<'a, T: Real> Problem<'a, T> {
     /// The lengths of the rows of BᵀX and the squared norm of the rest of X, with each sample cut
     /// to at most `limit` long.
     pub(super) fn capped_strengths(&self, limit: f64) -> (Vec<f64>, f64) {
-        let kept = |column: usize| (limit / self.lengths[column]).min(1.0).powi(2);
         let (mut squares, mut column, mut rest) =
             (vec![0.0; self.rank()], vec![0.0; self.rank()], 0.0);
         for index in 0..self.count() {
             self.read_coordinates(index * self.rank()..(index + 1) * self.rank(), &mut column);
-            let kept = kept(index);
+            let kept = self.kept_share(index, limit).powi(2);
             squares.iter_mut().zip(&column).for_each(|(sum, value)| *sum += kept * value * value);
             rest += kept * self.outside[index].powi(2);
         }
         (squares.into_iter().map(f64::sqrt).collect(), rest)
+    }
+
+    fn kept_share(&self, column: usize, limit: f64) -> f64 {
+        (limit / self.lengths[column]).min(1.0)
     }
 
     /// The power of two by which solvers divide D.

@@ -3,7 +3,11 @@
 
 mod awkward;
 mod optimality;
+mod path;
 mod recovery;
+mod representation;
+mod representation_optimality;
+mod saved;
 mod settings;
 mod subspace;
 

@@ -50,6 +50,8 @@ pub(super) struct General<'a, T, W> {
     penalty: Penalty,
     firmness: Penalty,
     thresholder: Thresholder<W>,
+    /// See [`Guess::scale`](super::guess::Guess::scale).
+    scale: f64,
 }
 
 impl<'a, T: Real, W: Real> General<'a, T, W> {
@@ -59,25 +61,33 @@ impl<'a, T: Real, W: Real> General<'a, T, W> {
     ) -> Self {
         let first = [FIRST_PENALTY / guess.scale, FIRST_FIRMNESS / guess.error];
         let mut tiles = Tiles::new(problem);
-        let (state, [penalty, firmness]): ([Vec<W>; 3], _) = match warm {
-            Some(Warm { matrices, penalties }) => {
+        let (state, [penalty, firmness], thresholder): ([Vec<W>; 3], _, _) = match warm {
+            Some(Warm { matrices, penalties, thresholder }) => {
                 let mut matrices = matrices.into_iter().map(panel::cast);
                 let state = std::array::from_fn(|_| matrices.next().unwrap_or_default());
                 tiles.tiles.iter_mut().zip(matrices).for_each(|(tile, state)| tile.state = state);
-                (state, [0, 1].map(|k| Penalty::new(penalties[k])))
+                (state, [0, 1].map(|k| Penalty::new(penalties[k])), thresholder.fork())
             }
             None => {
                 let pull: Vec<f64> = guess.multiplier.iter().map(|pull| pull / first[0]).collect();
-                let state =
-                    [&guess.fit, &pull, &guess.fit].map(|rows| problem.scaled_coordinates(rows));
+                let state = [&guess.fit, &pull, &guess.fit]
+                    .map(|rows| problem.scaled_coordinates(rows, guess.limit));
                 tiles.start_at(shaped(problem, &state[2]));
-                (state, first.map(Penalty::new))
+                (state, first.map(Penalty::new), guess.thresholder(problem.count(), first[0], seed))
             }
         };
-        let thresholder = guess.thresholder(problem.count(), penalty.now, seed);
         let gains = panel::cast(problem.gains.clone());
-        let mut splitting =
-            Self { problem, lambda, gains, state, tiles, penalty, firmness, thresholder };
+        let mut splitting = Self {
+            problem,
+            lambda,
+            gains,
+            state,
+            tiles,
+            penalty,
+            firmness,
+            thresholder,
+            scale: guess.scale,
+        };
         splitting.absorb_errors(0.0);
         splitting
     }
@@ -147,6 +157,7 @@ impl<T: Real, W: Real> Splitting for General<'_, T, W> {
         let fits_exactly = fitted >= errors.max(2.0 * parameters as f64);
         Ok(Progress::new::<W>(
             &[(steps, values), (fit_steps, &problem.dictionary.svd.values)],
+            self.scale,
             fits_exactly,
         ))
     }
@@ -166,6 +177,7 @@ impl<T: Real, W: Real> Splitting for General<'_, T, W> {
         Warm {
             matrices: matrices.map(|matrix| panel::converted(matrix)).collect(),
             penalties: vec![self.penalty.now, self.firmness.now],
+            thresholder: self.thresholder.fork(),
         }
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Columns<'a, T, W> {
 
 impl<'a, T: Real, W: Real> Columns<'a, T, W> {
     pub(super) fn new(problem: &'a Problem<'a, T>, lambda: f64) -> Self {
-        let data = problem.scaled_coordinates(&vec![1.0; problem.rank()]);
+        let data = problem.scaled_coordinates(&vec![1.0; problem.rank()], f64::INFINITY);
         Self { problem, lambda, data, gains: panel::cast(problem.gains.clone()) }
     }
 

@@ -41,6 +41,8 @@ pub(super) struct Reduced<'a, T, W> {
     roots: Vec<W>,
     penalty: Penalty,
     thresholder: Thresholder<W>,
+    /// See [`Guess::scale`](super::guess::Guess::scale).
+    scale: f64,
     anderson: Option<Anderson<W>>,
     /// Of the last W.
     loss: f64,
@@ -52,23 +54,35 @@ impl<'a, T: Real, W: Real> Reduced<'a, T, W> {
         Start { lambda, seed, guess, warm }: Start<'_>,
     ) -> Self {
         let (rank, count, first) = (problem.rank(), problem.count(), FIRST_PENALTY / guess.scale);
-        let (state, penalty) = match warm {
-            Some(Warm { mut matrices, penalties }) => {
-                (panel::cast(matrices.swap_remove(0)), penalties[0])
+        let (state, penalty, thresholder) = match warm {
+            Some(Warm { mut matrices, penalties, thresholder }) => {
+                (panel::cast(matrices.swap_remove(0)), penalties[0], thresholder.fork())
             }
             None => {
                 let rows = guess.fit.iter().zip(&guess.multiplier);
                 let factors: Vec<f64> = rows.map(|(fit, pull)| fit - pull / first).collect();
-                (problem.scaled_coordinates(&factors), first)
+                (
+                    problem.scaled_coordinates(&factors, guess.limit),
+                    first,
+                    guess.thresholder(count, first, seed),
+                )
             }
         };
-        let thresholder = guess.thresholder(count, penalty, seed);
         let (columns, mut roots) = (Columns::new(problem, lambda), vec![W::of(guess.error); count]);
         columns.find_roots(penalty, &state, &mut roots);
         let penalty = Penalty::new(penalty);
         let accelerated = count <= MOST_ACCELERATED_ASPECT * rank;
         let anderson = accelerated.then(|| Anderson::new(state.len(), ANDERSON_DEPTH));
-        Self { columns, state, roots, penalty, thresholder, anderson, loss: 0.0 }
+        Self {
+            columns,
+            state,
+            roots,
+            penalty,
+            thresholder,
+            scale: guess.scale,
+            anderson,
+            loss: 0.0,
+        }
     }
 }
 
@@ -108,6 +122,7 @@ impl<T: Real, W: Real> Splitting for Reduced<'_, T, W> {
         self.loss = loss;
         Ok(Progress::new::<W>(
             &[(steps, values)],
+            self.scale,
             4.0 * exact >= roots.len() as f64 && exact > values.len() as f64,
         ))
     }
@@ -124,7 +139,11 @@ impl<T: Real, W: Real> Splitting for Reduced<'_, T, W> {
     }
 
     fn to_warm(&self) -> Warm {
-        Warm { matrices: vec![panel::converted(&self.state)], penalties: vec![self.penalty.now] }
+        Warm {
+            matrices: vec![panel::converted(&self.state)],
+            penalties: vec![self.penalty.now],
+            thresholder: self.thresholder.fork(),
+        }
     }
 
     fn into_factors(self) -> Result<Factors<f64>> {

@@ -17,6 +17,7 @@ use crate::rpca::problem::Problem;
 /// V and the λ/μ that it was formed under. Keeping both for another λ scales Y along with λ.
 pub(in crate::rpca) struct Warm {
     state: Vec<f32>,
+    thresholder: Thresholder<f32>,
     pub(super) limit: f64,
 }
 
@@ -32,15 +33,24 @@ impl<W: Real> Iterate<W> {
     /// Starts from `warm`, or with Y = 0 and with S holding whatever is too large to be typical.
     pub(super) fn new<T: Real>(problem: &Problem<'_, T>, warm: Option<Warm>) -> Self {
         let data = problem.working_copy();
-        let thresholder =
-            Thresholder::new(problem.rows(), problem.columns(), Accuracy::Tracking, problem.seed);
         let formed_under = warm.as_ref().map(|warm| problem.lambda / warm.limit);
-        let state = warm.map_or_else(|| panel::zeros(data.len()), |warm| panel::cast(warm.state));
+        let (state, thresholder) = match warm {
+            Some(warm) => (panel::cast(warm.state), warm.thresholder.fork()),
+            None => (
+                panel::zeros(data.len()),
+                Thresholder::new(
+                    problem.rows(),
+                    problem.columns(),
+                    Accuracy::Tracking,
+                    problem.seed,
+                ),
+            ),
+        };
         Self { data, state, formed_under, thresholder }
     }
 
     pub(super) fn to_warm(&self, limit: f64) -> Warm {
-        Warm { state: panel::converted(&self.state), limit }
+        Warm { state: panel::converted(&self.state), thresholder: self.thresholder.fork(), limit }
     }
 
     /// The same iterate in `f64`.

@@ -48,7 +48,7 @@ pub(super) fn solve<T: Real>(
 ) -> Result<Solution<T>> {
     let start = warm.as_mut().and_then(|kept| kept.take());
     let schedule = match &start {
-        Some(start) => Schedule::resumed(problem.lambda / start.limit),
+        Some(start) => Schedule::starting_at(problem.lambda / start.limit),
         None => Schedule::new(problem.lambda, problem.typical),
     };
     let mut search = Search {

@@ -51,11 +51,6 @@ impl Schedule {
         Self::starting_at(lambda / (FIRST_LIMIT * typical))
     }
 
-    /// Starts a little below the `penalty` that proved the answer for a nearby λ.
-    pub(super) fn resumed(penalty: f64) -> Self {
-        Self::starting_at(penalty / CLEARLY_TOO_SMALL)
-    }
-
     /// α of the coming iteration.
     pub(super) fn relaxation(&self) -> f64 {
         self.relaxation
@@ -71,7 +66,7 @@ impl Schedule {
         *self = Self::starting_at(self.least_penalty);
     }
 
-    fn starting_at(penalty: f64) -> Self {
+    pub(super) fn starting_at(penalty: f64) -> Self {
         Self {
             penalty,
             next_penalty: penalty,
