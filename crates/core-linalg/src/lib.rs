@@ -7,6 +7,7 @@
 //! | Factorise a dense matrix safely | [`factor`] |
 //! | Find a few singular triplets of any [`Operator`] | [`PartialSvd`] |
 //! | Shrink singular values, once or in a loop | [`threshold`] |
+//! | Multiply by a [`Sparse`] matrix, or fit its rows | [`gather`] |
 //! | Shrink entries or rows | [`prox`] |
 //! | Speed up a fixed-point iteration | [`Anderson`] |
 //! | Write a fused entrywise loop | [`simd`], [`panel`] |
@@ -23,6 +24,7 @@
 
 pub mod check;
 pub mod factor;
+pub mod gather;
 pub mod model_file;
 pub mod panel;
 pub mod product;

@@ -1,6 +1,11 @@
 //! The owned sparse matrix.
 
-use crate::{Error, Real, Result};
+use std::{ops::Range, sync::Arc};
+
+use faer::MatRef;
+use rayon::prelude::*;
+
+use crate::{Error, Real, Result, memory};
 
 /// A matrix that stores some of its entries, row by row, with rising columns in each row.
 ///
@@ -13,13 +18,21 @@ use crate::{Error, Real, Result};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sparse<T> {
-    columns: usize,
-    /// Where each row starts in `indices` and `values`, and where the last ends.
-    starts: Vec<usize>,
-    indices: Vec<u32>,
+    /// Shared, so that other values at the same places cost no copy of it.
+    pattern: Arc<Pattern>,
     values: Vec<T>,
 }
 
+#[derive(Debug, PartialEq)]
+struct Pattern {
+    columns: usize,
+    /// Where each row starts in `indices`, and where the last ends.
+    starts: Vec<usize>,
+    indices: Vec<u32>,
+}
+
+/// Entries that repay a thread of their own.
+const ENTRIES_PER_THREAD: usize = 1 << 16;
 /// The most rows or columns. Each costs memory even if it is empty.
 const LONGEST_SIDE: usize = 1 << 28;
 
@@ -33,47 +46,100 @@ impl<T: Real> Sparse<T> {
         (rows, columns): (usize, usize),
         triplets: &[(usize, usize, T)],
     ) -> Result<Self> {
-        if rows.max(columns) > LONGEST_SIDE {
-            let valid = format!("at most {LONGEST_SIDE} on each side");
-            return Err(Error::parameter("the shape", (rows, columns), valid));
-        }
+        check_shape((rows, columns))?;
         if let Some(&(row, column, _)) = triplets.iter().find(|t| t.0 >= rows || t.1 >= columns) {
             let valid = format!("inside the {rows} x {columns} matrix, counting from 0");
             return Err(Error::parameter("the place of an entry", (row, column), valid));
         }
-        // Each scatter keeps the order within a row, so the second leaves the columns sorted.
-        let flipped = triplets.iter().map(|&(row, column, value)| (column, row, value));
-        let matrix = Self::scatter((columns, rows), flipped).transposed();
-        for row in 0..rows {
-            if let Some(pair) = matrix.row(row).0.windows(2).find(|pair| pair[0] == pair[1]) {
+        let mut starts = starts_of(rows, triplets.iter().map(|triplet| triplet.0));
+        let (mut indices, mut values) = (vec![0; triplets.len()], memory::zeros(triplets.len()));
+        for &(row, column, value) in triplets {
+            (indices[starts[row]], values[starts[row]]) = (column as u32, value);
+            starts[row] += 1;
+        }
+        // Each start has moved on to the next one.
+        starts.rotate_right(1);
+        starts[0] = 0;
+        for (row, ends) in starts.windows(2).enumerate() {
+            let indices = &mut indices[ends[0]..ends[1]];
+            sort_row(indices, &mut values[ends[0]..ends[1]]);
+            if let Some(pair) = indices.windows(2).find(|pair| pair[0] == pair[1]) {
                 let place = (row, pair[0]);
                 return Err(Error::parameter("the place of two entries", place, "given only once"));
             }
         }
-        Ok(matrix)
+        Ok(Self { pattern: Arc::new(Pattern { columns, starts, indices }), values })
     }
 
-    fn scatter(
+    /// The entries of `matrix` that are not NaN, zeros included.
+    ///
+    /// # Errors
+    ///
+    /// A side is longer than 2²⁸.
+    pub fn from_observed(matrix: MatRef<'_, T>) -> Result<Self> {
+        check_shape(matrix.shape())?;
+        let by_rows = |matrix: MatRef<'_, T>| {
+            let entries = |row| matrix.row(row).iter().enumerate().map(|(j, &x)| (j as u32, x));
+            Self::from_rows(matrix.shape(), entries, |_, value| !value.is_nan())
+        };
+        let column_major = matrix.row_stride().unsigned_abs() < matrix.col_stride().unsigned_abs();
+        Ok(if column_major { by_rows(matrix.transpose()).transposed() } else { by_rows(matrix) })
+    }
+
+    /// The entries for which `keep` is true. It is given their place in [`values`](Self::values).
+    #[must_use]
+    pub fn filtered(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
+        let entries = |row| {
+            let (columns, values) = self.row(row);
+            columns.iter().copied().zip(values.iter().copied())
+        };
+        Self::from_rows(self.shape(), entries, |place, _| keep(place))
+    }
+
+    fn from_rows<I: ExactSizeIterator<Item = (u32, T)>>(
         (rows, columns): (usize, usize),
-        triplets: impl Iterator<Item = (usize, usize, T)> + Clone,
+        entries: impl Fn(usize) -> I,
+        mut keep: impl FnMut(usize, T) -> bool,
     ) -> Self {
-        let mut starts = vec![0; rows + 2];
-        triplets.clone().for_each(|(row, ..)| starts[row + 2] += 1);
-        (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
-        let count = starts[rows + 1];
-        let (mut indices, mut values) = (vec![0; count], vec![T::zero(); count]);
-        triplets.for_each(|(row, column, value)| {
-            let next = &mut starts[row + 1];
-            (indices[*next], values[*next]) = (column as u32, value);
-            *next += 1;
+        let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+        let (mut seen, mut kept) = (0, 0);
+        for row in (0..rows).map(entries) {
+            // Writing every entry and keeping some is faster than a branch that cannot be predicted.
+            indices.resize(kept + row.len(), 0);
+            values.resize(kept + row.len(), T::zero());
+            for (column, value) in row {
+                (indices[kept], values[kept]) = (column, value);
+                kept += usize::from(keep(seen, value));
+                seen += 1;
+            }
+            starts.push(kept);
+        }
+        indices.truncate(kept);
+        values.truncate(kept);
+        Self { pattern: Arc::new(Pattern { columns, starts, indices }), values }
+    }
+
+    /// A matrix with the same places, and `value` of each place in [`values`](Self::values).
+    pub fn with_values<U: Real>(&self, value: impl Fn(usize) -> U + Sync) -> Sparse<U> {
+        let mut values = memory::zeros(self.values.len());
+        values.par_chunks_mut(ENTRIES_PER_THREAD).enumerate().for_each(|(part, values)| {
+            values.iter_mut().zip(part * ENTRIES_PER_THREAD..).for_each(|(x, at)| *x = value(at));
         });
-        starts.pop();
-        Self { columns, starts, indices, values }
+        self.holding(values)
+    }
+
+    pub(crate) fn holding<U>(&self, values: Vec<U>) -> Sparse<U> {
+        Sparse { pattern: Arc::clone(&self.pattern), values }
+    }
+
+    /// Where a row starts in [`values`](Self::values). The row after the last starts at their end.
+    pub(crate) fn start(&self, row: usize) -> usize {
+        self.pattern.starts[row]
     }
 
     /// The rows and columns.
     pub fn shape(&self) -> (usize, usize) {
-        (self.starts.len() - 1, self.columns)
+        (self.pattern.starts.len() - 1, self.pattern.columns)
     }
 
     /// The stored values, row by row.
@@ -86,9 +152,10 @@ impl<T: Real> Sparse<T> {
     /// # Panics
     ///
     /// If there is no such row.
+    #[inline]
     pub fn row(&self, row: usize) -> (&[u32], &[T]) {
-        let range = self.starts[row]..self.starts[row + 1];
-        (&self.indices[range.clone()], &self.values[range])
+        let range = self.start(row)..self.start(row + 1);
+        (&self.pattern.indices[range.clone()], &self.values[range])
     }
 
     /// Each stored (row, column, value), row by row.
@@ -102,7 +169,70 @@ impl<T: Real> Sparse<T> {
     /// A copy with rows and columns exchanged.
     #[must_use]
     pub fn transposed(&self) -> Self {
-        let flipped = self.triplets().map(|(row, column, value)| (column, row, value));
-        Self::scatter((self.columns, self.shape().0), flipped)
+        let ((rows, columns), count) = (self.shape(), self.values.len());
+        let starts = starts_of(columns, self.pattern.indices.iter().map(|&index| index as usize));
+        let (mut indices, mut values) = (vec![0; count], memory::zeros(count));
+        let threads = (count / ENTRIES_PER_THREAD).clamp(1, rayon::current_num_threads());
+        self.transpose_into(0..columns, &starts, (&mut indices, &mut values), threads);
+        Self { pattern: Arc::new(Pattern { columns: rows, starts, indices }), values }
+    }
+
+    /// Writes `columns` as rows. Each thread takes its own columns from every row.
+    fn transpose_into(
+        &self,
+        columns: Range<usize>,
+        starts: &[usize],
+        (indices, values): (&mut [u32], &mut [T]),
+        threads: usize,
+    ) {
+        let (start, end, first) = (columns.start, columns.end, starts[columns.start]);
+        if threads > 1 {
+            let share = first + values.len() * (threads / 2) / threads;
+            let middle = start + starts[start..end].partition_point(|&at| at < share);
+            let indices = indices.split_at_mut(starts[middle] - first);
+            let values = values.split_at_mut(starts[middle] - first);
+            let (low, high) = ((indices.0, values.0), (indices.1, values.1));
+            rayon::join(
+                || self.transpose_into(start..middle, starts, low, threads / 2),
+                || self.transpose_into(middle..end, starts, high, threads - threads / 2),
+            );
+            return;
+        }
+        let mut next: Vec<usize> = starts[start..end].iter().map(|at| at - first).collect();
+        for row in 0..self.shape().0 {
+            let (places, entries) = self.row(row);
+            let [from, to] = [start, end].map(|j| places.partition_point(|&at| (at as usize) < j));
+            for (&column, &value) in places[from..to].iter().zip(&entries[from..to]) {
+                let at = &mut next[column as usize - start];
+                (indices[*at], values[*at]) = (row as u32, value);
+                *at += 1;
+            }
+        }
+    }
+}
+
+fn check_shape((rows, columns): (usize, usize)) -> Result<()> {
+    if rows.max(columns) > LONGEST_SIDE {
+        let valid = format!("at most {LONGEST_SIDE} on each side");
+        return Err(Error::parameter("the shape", (rows, columns), valid));
+    }
+    Ok(())
+}
+
+/// Where each of `rows` rows starts and the last ends, given the row of every entry.
+fn starts_of(rows: usize, entries: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut starts = vec![0; rows + 1];
+    entries.for_each(|row| starts[row + 1] += 1);
+    (0..rows).for_each(|row| starts[row + 1] += starts[row]);
+    starts
+}
+
+fn sort_row<T: Copy>(indices: &mut [u32], values: &mut [T]) {
+    if !indices.is_sorted() {
+        let mut pairs: Vec<_> = indices.iter().copied().zip(values.iter().copied()).collect();
+        pairs.sort_unstable_by_key(|pair| pair.0);
+        for (at, pair) in pairs.into_iter().enumerate() {
+            (indices[at], values[at]) = pair;
+        }
     }
 }
