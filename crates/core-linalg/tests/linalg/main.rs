@@ -7,6 +7,7 @@ mod input;
 mod kernels;
 mod model_file;
 mod partial_svd;
+mod sparse;
 mod threshold;
 
 use core_linalg::{
