@@ -1,5 +1,6 @@
 //! Criterion benchmarks: every method, on a small and a large input, in `f32` and `f64`.
 
+mod completion;
 mod linalg;
 mod representation;
 mod rpca;
@@ -22,6 +23,9 @@ fn main() {
         representation::run::<f32>,
         representation::run::<f64>,
     ] {
+        suite(&mut criterion).expect("the benchmarks' settings are valid");
+    }
+    for suite in [completion::run::<f32>, completion::run::<f64>] {
         suite(&mut criterion).expect("the benchmarks' settings are valid");
     }
     criterion.final_summary();

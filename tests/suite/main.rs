@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
 mod command;
+mod completion;
 mod conformance;
 mod hard_cases;
 mod methods;

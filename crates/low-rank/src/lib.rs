@@ -17,13 +17,17 @@
 //! # Ok::<(), low_rank::Error>(())
 //! ```
 //!
+//! [`Completion`] fills in the unknown entries of a dense or [`Sparse`] matrix.
+//!
 //! [`view`] passes a slice, an `ndarray` view or an `nalgebra` matrix in without a copy.
 #![forbid(unsafe_code)]
 
 pub mod foreground;
 pub mod planted;
+pub mod sampled;
 
 mod irpca;
+mod completion;
 mod least_deviations;
 mod lrr;
 mod outlier_pursuit;
@@ -34,6 +38,8 @@ mod rpca;
 mod steps;
 mod subspace;
 
+pub use completion::{Completed, Completion, CompletionModel};
+pub use core_linalg::Sparse;
 pub use core_linalg::{
     Control, Error, Mat, MatRef, Matrix, Missing, Progress, Real, Report, Result, Stop, faer,
     model_file, view,

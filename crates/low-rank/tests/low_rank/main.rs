@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
 mod awkward;
+mod completion;
 mod optimality;
 mod path;
 mod recovery;
