@@ -76,7 +76,7 @@ impl Search {
         let mut basis = orthonormal(unit_columns(unweighted.as_ref()), none.as_ref())?;
         let (rank, count) = (basis.ncols(), count.min(size - basis.ncols()));
 
-        // The leading vectors of the last search have mostly been taken, so the random ones make up for them.
+        // Start from what is left of the last result, but always with some random vectors.
         let mut block = self.random.normal_matrix(size, count);
         project_out(basis.as_ref(), &mut self.start);
         let left_over = self.start.col_iter().filter(|column| column.norm_l2() > 0.7);

@@ -87,7 +87,7 @@ impl Completion {
         Self { lambda: Some(lambda), ..self }
     }
 
-    /// With a λ, the gap to reach: 1e-4 by default.
+    /// With a λ, the gap to reach: 1e-4 by default, or 1e-3 for a λ chosen on held-out entries.
     ///
     /// With a rank, the relative residual at which the data is exact: 1e-8 by default, or 1e-6 in
     /// `f32`. If it is set, a fit to noisy data also goes on until its relative step is this small.

@@ -26,9 +26,9 @@ use super::{
 /// The fall of μ in one round.
 const DESCENT: f64 = 0.4;
 /// A round ends when its sweeps have shrunk the step by this factor, or after so many of them.
-/// Multipliers need a closer fit, and allow three times as many.
-const ROUND_GAIN: f64 = 0.2;
-const ROUND_SWEEPS: usize = 3;
+const ROUND: (f64, usize) = (0.2, 3);
+/// Multipliers can circle for ever unless they are updated from a closer fit.
+const CLOSE_ROUND: (f64, usize) = (0.1, 30);
 /// A proximal step that was halved regains its size over seven rounds.
 const STEP_GROWTH: f64 = 1.1;
 /// Directions sought at least.
@@ -37,10 +37,14 @@ const DIRECTIONS: usize = 8;
 const UNCHECKED: f64 = 5.0;
 /// Sweeps crawl once such components have freedom for this share of the entries.
 const CRAWLING: f64 = 0.7;
+/// The multipliers creep if what they must make up is this many times what L moves in a round.
+const CREEPING: f64 = 10.0;
 /// Below this share of ‖PX‖₂, a residual of the size of μ has too few digits to prove anything.
 const LEAST_WEIGHT: f64 = 1e-7;
 /// The relative step to reach, over the gap. It keeps L accurate where the objective is flat.
 const STEP_PER_GAP: f64 = 0.1;
+/// After this many sweeps the objective is so flat that the gap alone must do.
+const PATIENCE: usize = 500;
 
 /// What to solve.
 #[derive(Clone, Copy)]
@@ -107,13 +111,14 @@ impl<'a> Nuclear<'a> {
     }
 
     pub(super) fn solve(&mut self, goal: Goal, monitor: &mut Monitor<'_>) -> Flow {
-        let mut swept_at = None;
+        let (mut swept_at, first) = (None, monitor.iterations());
         loop {
             self.update_weight(goal);
             let review = self.review()?;
             let arrived =
                 swept_at == Some(goal.lambda) || (swept_at.is_some() && self.targets.is_some());
-            if arrived && self.is_solved(&review, goal)? {
+            let still = self.is_still(goal) || monitor.iterations() > first + PATIENCE;
+            if arrived && still && self.is_solved(&review, goal)? {
                 return Ok(());
             }
             self.adjust_rank(&review, goal)?;
@@ -126,7 +131,9 @@ impl<'a> Nuclear<'a> {
         let stop = ending(flow)?;
         if stop != Stop::Converged {
             let Review { residual, norm, .. } = self.review()?;
-            let norm = proven_norm(&residual, norm, 0.01);
+            // Each try costs a factorisation, so a caller in a hurry gets a coarser bound.
+            let hurried = matches!(stop, Stop::Cancelled | Stop::TimeLimit);
+            let norm = proven_norm(&residual, norm, if hurried { 0.01 } else { goal.gap });
             self.bound = norm.map(|norm| dual_value(self.known, &residual, norm, goal.lambda));
         }
         let (ridge, lambda) = (vec![goal.lambda; self.factors.rank()], Some(goal.lambda));
@@ -147,7 +154,7 @@ impl<'a> Nuclear<'a> {
         let residual = self.targets.as_ref().unwrap_or(known).residual(left, right);
         let misfit = known.residual(left, right).plus(-lambda / old, &residual);
         // Multipliers that creep while L stands still need a lower weight to get anywhere.
-        if squares(&misfit.rows).sqrt() > 10.0 * self.moved {
+        if squares(&misfit.rows).sqrt() > CREEPING * self.moved {
             self.weight = DESCENT * old;
         }
         self.weight = self.weight.max(lambda);
@@ -181,12 +188,13 @@ impl<'a> Nuclear<'a> {
         Ok(Review { residual, norm, image, directions })
     }
 
+    fn is_still(&self, goal: Goal) -> bool {
+        let allowed = (STEP_PER_GAP * goal.gap).max(LEAST_STEP) * self.factors.norm();
+        self.factors.rank() == 0 || self.factors.step <= allowed
+    }
+
     fn is_solved(&mut self, review: &Review, goal: Goal) -> Flow<bool> {
-        let (step, moved) =
-            (self.factors.step / self.factors.norm(), self.moved / self.factors.norm());
-        if self.factors.rank() > 0 && step > (STEP_PER_GAP * goal.gap).max(LEAST_STEP) {
-            return Ok(false);
-        }
+        let moved = self.moved / self.factors.norm();
         if self.closes_gap(review, goal) {
             return Ok(true);
         }
@@ -251,7 +259,7 @@ impl<'a> Nuclear<'a> {
 
     fn round(&mut self, goal: Goal, monitor: &mut Monitor<'_>) -> Flow {
         let (targets, mut largest) = (self.targets.as_ref().unwrap_or(self.known), 0.0_f64);
-        let sweeps = if self.targets.is_some() { 3 * ROUND_SWEEPS } else { ROUND_SWEEPS };
+        let (gain, sweeps) = if self.targets.is_some() { CLOSE_ROUND } else { ROUND };
         self.moved = 0.0;
         for _ in 0..sweeps {
             self.factors.sweep(targets, &vec![self.weight; self.factors.rank()])?;
@@ -259,7 +267,7 @@ impl<'a> Nuclear<'a> {
             let relative = (step / self.factors.norm()).min(1.0);
             count_sweep(monitor, relative, STEP_PER_GAP * goal.gap, self.factors.rank())?;
             (self.moved, largest) = (self.moved + step, largest.max(step));
-            if step <= ROUND_GAIN * largest {
+            if step <= gain * largest {
                 break;
             }
         }

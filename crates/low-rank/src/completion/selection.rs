@@ -24,6 +24,8 @@ const CHOSEN_GAP: f64 = 1e-3;
 const PATH_GAP: f64 = 0.05;
 /// A lower λ costs rank and time, so it must leave less than this share of the held-out error.
 const WORTHWHILE: f64 = 0.99;
+/// Once the fitted entries have this share of the held-out error, a lower λ changes nothing.
+const MATCHED: f64 = 0.02;
 
 /// Fits with a free rank. Unless that is exact, it must beat the best λ on held-out entries.
 pub(super) fn solve(
@@ -107,8 +109,9 @@ fn best_lambda<'a>(
         }
         // The error also rests between a strong component and the next, but then the rank does too.
         let (gain, filling) = (last_error - error, rank > last_rank.max(rival_rank));
+        // The gains fall by about a third at each step, so those to come are at most three of these.
         let hopeless = gain < last_gain && error - 3.0 * gain > rival;
-        let matched = error_on(&training.rows, &nuclear.factors) < 0.02 * error;
+        let matched = error_on(&training.rows, &nuclear.factors) < MATCHED * error;
         if matched || (filling && (error > WORTHWHILE * last_error || hopeless)) {
             break;
         }

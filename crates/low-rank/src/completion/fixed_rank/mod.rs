@@ -50,6 +50,11 @@ const PATIENCE: usize = 100;
 const CREEP: f64 = 0.98;
 /// Below this many entries, a rank with as much freedom as there are entries is still meant exactly.
 pub(super) const FEW_ENTRIES: f64 = 100.0;
+/// The inflation at which the barrier starts, and its full height over the data's mean square.
+const INFLATED: f64 = 8.0;
+const BARRIER: f64 = 0.01;
+/// The least ν over that mean square. With less, a factor's rounding could be used to fit an entry.
+const LEAST_NOISE: f64 = 1e-18;
 
 /// When a fit is done.
 #[derive(Clone, Copy)]
@@ -71,6 +76,8 @@ pub(super) struct FixedRank<'a> {
     pub(super) factors: Factors,
     error: f64,
     sweeps_since_growth: usize,
+    /// ‖PL‖² as it would be if L were spread evenly over its places, over ‖PX‖².
+    inflation: f64,
 }
 
 impl<'a> FixedRank<'a> {
@@ -87,6 +94,7 @@ impl<'a> FixedRank<'a> {
             factors,
             error: total,
             sweeps_since_growth: 0,
+            inflation: 0.0,
         }
     }
 
@@ -116,7 +124,12 @@ impl<'a> FixedRank<'a> {
     pub(super) fn is_clear_cut(&self) -> bool {
         let rank = self.factors.rank();
         let roomy = self.known.freedom(rank) < 2.0 * CROWDED * self.known.count();
-        roomy && rank > 0 && self.shrinkages().iter().all(|&share| share < CLEAR)
+        roomy
+            && rank > 0
+            && self
+                .shrinkages(&self.factors.seen_values(self.known))
+                .iter()
+                .all(|&share| share < CLEAR)
     }
 
     pub(super) fn into_solution(self, flow: Flow) -> Result<Solution> {
@@ -131,7 +144,7 @@ impl<'a> FixedRank<'a> {
     }
 
     pub(super) fn is_exact(&self) -> bool {
-        self.error <= self.accuracy.exact.powi(2) * self.total
+        self.error <= self.accuracy.exact.powi(2) * self.total && self.barrier() == 0.0
     }
 
     /// Adds components while they stand out of the noise. Returns whether it tried any.
@@ -226,15 +239,18 @@ impl<'a> FixedRank<'a> {
     fn sweep(&mut self, monitor: &mut Monitor<'_>) -> Flow {
         self.error = self.factors.sweep(self.known, &self.ridge())?;
         self.sweeps_since_growth += 1;
-        let shrinkages = self.shrinkages();
+        let seen = self.factors.seen_values(self.known);
+        let energy: f64 =
+            seen.iter().zip(&self.factors.values).map(|(seen, value)| seen * value).sum();
+        self.inflation = energy / self.total.max(f64::MIN_POSITIVE);
+        let shrinkages = self.shrinkages(&seen);
         self.factors.retain(|k| shrinkages[k] < DYING);
         let residual = (self.error / self.total).sqrt();
         count_sweep(monitor, residual, self.accuracy.exact, self.factors.rank())
     }
 
     /// The ridge of each component over what the entries see of it.
-    fn shrinkages(&self) -> Vec<f64> {
-        let seen = self.factors.seen_values(self.known);
+    fn shrinkages(&self, seen: &[f64]) -> Vec<f64> {
         self.ridge().iter().zip(seen).map(|(ridge, seen)| ridge / seen).collect()
     }
 
@@ -245,7 +261,16 @@ impl<'a> FixedRank<'a> {
     }
 
     fn level(&self) -> f64 {
-        PRIOR * self.caution * self.noise() * self.lines
+        let floor = (LEAST_NOISE + self.barrier()) * self.total / self.known.count();
+        PRIOR * (self.caution * self.noise() + floor) * self.lines
+    }
+
+    /// Some data is fitted ever better as unknown entries go to infinity. This stops that.
+    fn barrier(&self) -> f64 {
+        let is_puzzle = self.factors.rank() == 1 && self.known.count() < FEW_ENTRIES;
+        let excess =
+            if is_puzzle { 0.0 } else { (self.inflation / INFLATED - 1.0).clamp(0.0, 1.0) };
+        BARRIER * excess * excess
     }
 
     fn ridge(&self) -> Vec<f64> {

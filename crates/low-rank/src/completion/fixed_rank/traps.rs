@@ -94,11 +94,11 @@ impl FixedRank<'_> {
     }
 
     fn trial(&mut self, attempt: impl FnOnce(&mut Self) -> Flow<bool>) -> Flow<bool> {
-        let saved = (self.factors.clone(), self.error);
+        let saved = (self.factors.clone(), self.error, self.inflation);
         let paid = attempt(self);
         self.caution = 1.0;
         if !matches!(paid, Ok(true)) {
-            (self.factors, self.error) = saved;
+            (self.factors, self.error, self.inflation) = saved;
         }
         paid
     }
