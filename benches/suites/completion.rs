@@ -1,5 +1,5 @@
 use criterion::Criterion;
-use low_rank::{Completion, Real, Result, Sparse, sampled::Sampled};
+use low_rank::{Completion, Real, Result, Sparse, planted::Sampled};
 
 pub(crate) fn run<T: Real>(criterion: &mut Criterion) -> Result<()> {
     let mut group = criterion.benchmark_group(format!("completion/{}", T::NAME));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use low_rank::{
     Completed, Completion, CompletionModel, Control, Mat, MatRef, Real, Result, Sparse,
-    sampled::Sampled,
+    planted::Sampled,
 };
 
 use crate::conformance::{Answer, Array, Axis, Change, Method, Promise, conforms};

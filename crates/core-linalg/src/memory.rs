@@ -1,11 +1,9 @@
-//! Allocation of matrices the size of the input.
+//! Allocation of matrices the size of the input, and hints to the memory system.
 
 use faer::Mat;
 
-use crate::Real;
-
 /// A buffer of zeros for a large matrix.
-pub fn zeros<T: Real>(length: usize) -> Vec<T> {
+pub fn zeros<T: bytemuck::Zeroable>(length: usize) -> Vec<T> {
     let values: Vec<T> = bytemuck::zeroed_vec(length);
     prefer_huge_pages(values.as_ptr().cast(), length * size_of::<T>());
     values
@@ -51,3 +49,16 @@ fn prefer_huge_pages(start: *const u8, bytes: usize) {
 
 #[cfg(not(target_os = "linux"))]
 fn prefer_huge_pages(_: *const u8, _: usize) {}
+
+/// Asks for the cache line at `place`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch(place: *const f64) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "prefetching has no safe wrapper")]
+    // SAFETY: every x86-64 processor has this instruction, and it cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(place.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = place;
+}

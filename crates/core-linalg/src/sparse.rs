@@ -18,9 +18,9 @@ use crate::{Error, Real, Result, memory};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sparse<T> {
-    /// Shared, so that other values at the same places cost no copy of it.
+    /// Both are shared, so that a clone, or other values at the same places, cost no copy.
     pattern: Arc<Pattern>,
-    values: Vec<T>,
+    values: Arc<Vec<T>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -68,7 +68,7 @@ impl<T: Real> Sparse<T> {
                 return Err(Error::parameter("the place of two entries", place, "given only once"));
             }
         }
-        Ok(Self { pattern: Arc::new(Pattern { columns, starts, indices }), values })
+        Ok(Self { pattern: Arc::new(Pattern { columns, starts, indices }), values: values.into() })
     }
 
     /// The entries of `matrix` that are not NaN, zeros included.
@@ -116,7 +116,7 @@ impl<T: Real> Sparse<T> {
         }
         indices.truncate(kept);
         values.truncate(kept);
-        Self { pattern: Arc::new(Pattern { columns, starts, indices }), values }
+        Self { pattern: Arc::new(Pattern { columns, starts, indices }), values: values.into() }
     }
 
     /// A matrix with the same places, and `value` of each place in [`values`](Self::values).
@@ -129,7 +129,12 @@ impl<T: Real> Sparse<T> {
     }
 
     pub(crate) fn holding<U>(&self, values: Vec<U>) -> Sparse<U> {
-        Sparse { pattern: Arc::clone(&self.pattern), values }
+        Sparse { pattern: Arc::clone(&self.pattern), values: values.into() }
+    }
+
+    /// The column of each of the [`values`](Self::values).
+    pub(crate) fn indices(&self) -> &[u32] {
+        &self.pattern.indices
     }
 
     /// Where a row starts in [`values`](Self::values). The row after the last starts at their end.
@@ -171,10 +176,13 @@ impl<T: Real> Sparse<T> {
     pub fn transposed(&self) -> Self {
         let ((rows, columns), count) = (self.shape(), self.values.len());
         let starts = starts_of(columns, self.pattern.indices.iter().map(|&index| index as usize));
-        let (mut indices, mut values) = (vec![0; count], memory::zeros(count));
+        let (mut indices, mut values) = (memory::zeros(count), memory::zeros(count));
         let threads = (count / ENTRIES_PER_THREAD).clamp(1, rayon::current_num_threads());
         self.transpose_into(0..columns, &starts, (&mut indices, &mut values), threads);
-        Self { pattern: Arc::new(Pattern { columns: rows, starts, indices }), values }
+        Self {
+            pattern: Arc::new(Pattern { columns: rows, starts, indices }),
+            values: values.into(),
+        }
     }
 
     /// Writes `columns` as rows. Each thread takes its own columns from every row.

@@ -24,10 +24,9 @@
 
 pub mod foreground;
 pub mod planted;
-pub mod sampled;
 
-mod irpca;
 mod completion;
+mod irpca;
 mod least_deviations;
 mod lrr;
 mod outlier_pursuit;

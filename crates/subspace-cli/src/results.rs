@@ -1,8 +1,8 @@
 //! The files of each kind of result. A command and `apply` write the same ones.
 
 use anyhow::Result;
-use low_rank::{MatRef, Real, Representation, Screening};
-use matrix_io::{Data, GreyImage};
+use low_rank::{Completed, MatRef, Real, Representation, Screening};
+use matrix_io::{Data, GreyImage, Stored};
 
 use crate::job::Job;
 
@@ -75,6 +75,40 @@ pub(crate) fn write_screening<T: Real>(
     job.output.array("low_rank", found.low_rank())?;
     write_errors(job, found.error(), found.outlier_scores(), found.outliers())?;
     write_frames(job, data, [("low_rank", found.low_rank()), ("error", found.error())])
+}
+
+pub(crate) fn reserve_completion<T>(
+    job: &Job<'_>,
+    data: &Stored<T>,
+    predicts: bool,
+    others: &[&str],
+) -> Result<()> {
+    let mut arrays = vec!["left", "right"];
+    arrays.extend(predicts.then_some("predicted"));
+    let Stored::Dense(data) = data else { return job.output.reserve(&arrays, others, &[]) };
+    arrays.push("completed");
+    job.output.reserve(&arrays, others, folders(data, &["completed"]))
+}
+
+pub(crate) fn write_completion<T: Real>(
+    job: &mut Job<'_>,
+    data: &Stored<T>,
+    places: Option<&[(usize, usize)]>,
+    found: &Completed<T>,
+) -> Result<()> {
+    job.list("undetermined rows", found.undetermined_rows());
+    job.list("undetermined columns", found.undetermined_columns());
+    job.output.array("left", found.left())?;
+    job.output.array("right", found.right())?;
+    if let Some(places) = places {
+        job.output.vector("predicted", &found.predict(places)?)?;
+    }
+    let Stored::Dense(data) = data else { return Ok(()) };
+    let filled = found.fill(data.matrix())?;
+    job.output.array("completed", filled.as_ref())?;
+    data.frames().map_or(Ok(()), |frames| {
+        job.output.frames("completed", frames, filled.as_ref(), |value| value)
+    })
 }
 
 fn write_errors<T: Real>(

@@ -4,7 +4,7 @@ use anyhow::Result;
 use core_linalg::factor;
 use low_rank::{Mat, MatRef, Rpca};
 
-use super::{representation, rpca, sides::Meter};
+use super::{completion, representation, rpca, sides::Meter};
 
 pub(super) struct Workload {
     pub(super) name: &'static str,
@@ -91,6 +91,16 @@ pub(super) const WORKLOADS: &[Workload] = &[
         symmetric: false,
         prepare: representation::damaged_faces,
         ours: representation::fit_damaged_faces,
+    },
+    Workload {
+        name: "complete-sparse",
+        peer: "LIBMF",
+        must: 2.0,
+        aim: 2.0,
+        memory: None,
+        symmetric: false,
+        prepare: completion::triplets,
+        ours: completion::fit,
     },
 ];
 

@@ -33,11 +33,17 @@ impl Block {
     }
 
     /// The block with `entry(row, column)` in each place.
-    pub fn from_fn(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
+    pub fn from_fn(
+        rows: usize,
+        columns: usize,
+        entry: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Self {
         let mut block = Self::zeros(rows, columns);
-        for (i, row) in block.values_mut().chunks_exact_mut(padded(columns)).enumerate() {
+        let lines =
+            block.values_mut().par_chunks_exact_mut(padded(columns)).with_min_len(PANEL_ROWS);
+        lines.enumerate().for_each(|(i, row)| {
             row[..columns].iter_mut().enumerate().for_each(|(j, value)| *value = entry(i, j));
-        }
+        });
         block
     }
 

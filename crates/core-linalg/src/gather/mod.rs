@@ -163,8 +163,15 @@ impl<T: Real> Kernel for Multiply<'_, T> {
         let block = Rows::new(simd, self.block, stride);
         for (row, out) in rows.zip(out.chunks_exact_mut(stride)) {
             let (places, values) = self.matrix.row(row);
-            for (places, values) in places.chunks(GROUP).zip(values.chunks(GROUP)) {
-                block.group(places).add_to(out, values);
+            match stride / S::F64_LANES {
+                1 => block.combine::<T, 1>(places, values, out),
+                2 => block.combine::<T, 2>(places, values, out),
+                4 => block.combine::<T, 4>(places, values, out),
+                _ => {
+                    for (places, values) in places.chunks(GROUP).zip(values.chunks(GROUP)) {
+                        block.group(places).add_to(out, values);
+                    }
+                }
             }
         }
         0.0

@@ -6,16 +6,18 @@
 
 use pulp::Simd;
 
-use super::{Block, ridge::Regression};
+use super::{Block, block::LINE, ridge::Regression};
 
 /// Rows gathered at a time: few enough to stay in the first-level cache.
 const PANEL_ROWS: usize = 64;
 /// Rows of a tile of the Gram matrix. With three vectors to a row it fills 12 of 16 registers.
 const TILE_ROWS: usize = 4;
+/// The vectors in a row of the widest Gram matrix that is kept in registers, on any processor.
+const MOST_VECTORS: usize = 8;
 /// The least ridge, as a share of the diagonal. It keeps rounding out of what is left open.
 const LEAST_RIDGE: f64 = 1e-12;
 /// An error below this share of xᵀx is lost to cancellation, and is summed afresh.
-const CANCELLED: f64 = 1e-12;
+const CANCELLED: f64 = 1e-13;
 
 pub(super) struct NormalEquations {
     panel: Block,
@@ -39,16 +41,15 @@ impl NormalEquations {
     pub(super) fn solve<S: Simd>(&mut self, row: &Regression<'_, S>, out: &mut [f64]) -> f64 {
         let (width, stride) = (row.ridge.len(), self.gram.stride());
         self.gram.values_mut().fill(0.0);
-        for (places, values) in row.places.chunks(PANEL_ROWS).zip(row.values.chunks(PANEL_ROWS)) {
-            // A tight loop, so that the processor can wait for many rows at once.
-            for (line, &place) in self.panel.values_mut().chunks_exact_mut(stride).zip(places) {
-                let from = row.basis.get(place as usize);
-                S::as_mut_simd_f64s(line).0[..from.len()].copy_from_slice(from);
-            }
-            for (line, &value) in self.panel.values_mut().chunks_exact_mut(stride).zip(values) {
-                line[width] = value;
-            }
-            self.add_panel(row.simd, places.len());
+        match width.div_ceil(2) {
+            1 => self.sum_in_registers::<S, 2>(row),
+            2 => self.sum_in_registers::<S, 4>(row),
+            3 => self.sum_in_registers::<S, 6>(row),
+            4 => self.sum_in_registers::<S, 8>(row),
+            5 if S::F64_LANES >= 8 => self.sum_in_registers::<S, 10>(row),
+            6 if S::F64_LANES >= 8 => self.sum_in_registers::<S, 12>(row),
+            7 | 8 if S::F64_LANES >= 8 => self.sum_in_registers::<S, 16>(row),
+            _ => self.sum_by_panels(row),
         }
         let squares = self.gram.values()[width * stride + width];
         self.eliminate(row.simd, row.ridge);
@@ -62,6 +63,57 @@ impl NormalEquations {
         let penalty: f64 = self.ridge.iter().zip(&*out).map(|(ridge, u)| ridge * u * u).sum();
         let error = gram[width * stride + width] - penalty;
         if error > CANCELLED * squares { error } else { row.squared_error(out) }
+    }
+
+    /// Forms the Gram matrix of at most `WIDTH` unknowns in one pass, with no copy. The lower
+    /// triangle takes fewer vectors, so it is summed, and then mirrored.
+    #[inline(always)]
+    fn sum_in_registers<S: Simd, const WIDTH: usize>(&mut self, row: &Regression<'_, S>) {
+        let (simd, vectors, zero) =
+            (row.simd, WIDTH.div_ceil(S::F64_LANES), row.simd.splat_f64s(0.0));
+        let (mut sums, mut image, mut squares) =
+            ([[zero; MOST_VECTORS]; WIDTH], [zero; MOST_VECTORS], 0.0);
+        let basis = row.basis.with_stride(WIDTH.next_multiple_of(LINE));
+        for ((&place, &value), &coming) in row.places.iter().zip(row.values).zip(row.coming) {
+            basis.prefetch(coming as usize);
+            let line = basis.get(place as usize);
+            let entries: &[f64] = bytemuck::cast_slice(line);
+            for at in 0..vectors {
+                for k in at * S::F64_LANES..WIDTH {
+                    sums[k][at] =
+                        simd.mul_add_e_f64s(simd.splat_f64s(entries[k]), line[at], sums[k][at]);
+                }
+                image[at] = simd.mul_add_e_f64s(simd.splat_f64s(value), line[at], image[at]);
+            }
+            squares += value * value;
+        }
+
+        let (width, stride, gram) = (row.ridge.len(), self.gram.stride(), self.gram.values_mut());
+        for (sums, line) in sums.into_iter().zip(gram.chunks_exact_mut(stride)) {
+            S::as_mut_simd_f64s(line).0[..vectors].copy_from_slice(&sums[..vectors]);
+        }
+        for i in S::F64_LANES..width {
+            (0..i - i % S::F64_LANES).for_each(|k| gram[k * stride + i] = gram[i * stride + k]);
+        }
+        let image: &[f64] = bytemuck::cast_slice(&image);
+        (0..width).for_each(|k| gram[k * stride + width] = image[k]);
+        gram[width * stride + width] = squares;
+    }
+
+    #[inline(always)]
+    fn sum_by_panels<S: Simd>(&mut self, row: &Regression<'_, S>) {
+        let (width, stride) = (row.ridge.len(), self.gram.stride());
+        for (places, values) in row.places.chunks(PANEL_ROWS).zip(row.values.chunks(PANEL_ROWS)) {
+            // A tight loop, so that the processor can wait for many rows at once.
+            for (line, &place) in self.panel.values_mut().chunks_exact_mut(stride).zip(places) {
+                let from = row.basis.get(place as usize);
+                S::as_mut_simd_f64s(line).0[..from.len()].copy_from_slice(from);
+            }
+            for (line, &value) in self.panel.values_mut().chunks_exact_mut(stride).zip(values) {
+                line[width] = value;
+            }
+            self.add_panel(row.simd, places.len());
+        }
     }
 
     /// Adds the Gram matrix of the panel's first `count` rows.

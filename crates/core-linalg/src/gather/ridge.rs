@@ -24,13 +24,18 @@ const WIDTH_PER_STEP: usize = 3;
 /// A ridge of this share of the diagonal keeps the error within 1e-7 at that fall.
 const FIRM_RIDGE: f64 = 1e-4;
 
+/// The entries that are summed while a row of the basis comes from memory.
+const AHEAD: usize = 16;
+
 /// How well [`fit_rows`] solves each row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effort {
     /// To seven digits or more.
     Exact,
     /// Exactly if the block is narrow, and otherwise by a few steps from the given coefficients.
     Improve,
+    /// The same, and then further by this share of the way. The error is that before the overshoot.
+    Overshoot(f64),
 }
 
 /// For each row x of `matrix`, finds the row u of `coefficients` with the least
@@ -69,6 +74,8 @@ pub(super) struct Regression<'a, S: Simd> {
     pub(super) simd: S,
     pub(super) basis: Rows<'a, S>,
     pub(super) places: &'a [u32],
+    /// At least as many places, from a little further on in the matrix.
+    pub(super) coming: &'a [u32],
     pub(super) values: &'a [f64],
     pub(super) ridge: &'a [f64],
 }
@@ -116,30 +123,34 @@ impl Kernel for Fit<'_> {
         let (basis, ridge, width) =
             (Rows::new(simd, self.basis, stride), self.ridge, self.ridge.len());
         let (mut direct, mut iterative, mut total) = (None, None, 0.0);
-        let steps = match self.effort {
-            Effort::Exact => width / WIDTH_PER_STEP,
-            Effort::Improve => IMPROVING_STEPS,
-        };
+        let (is_exact, mut old) = (self.effort == Effort::Exact, vec![0.0; stride]);
+        let steps = if is_exact { width / WIDTH_PER_STEP } else { IMPROVING_STEPS };
         for (row, out) in rows.zip(out.chunks_exact_mut(stride)) {
             let (places, values) = self.matrix.row(row);
-            let regression = Regression { simd, basis, places, values, ridge };
+            let coming = self.matrix.indices().get(self.matrix.start(row) + AHEAD..);
+            let coming = coming.filter(|coming| coming.len() >= places.len()).unwrap_or(places);
+            let regression = Regression { simd, basis, places, coming, values, ridge };
             if places.is_empty() {
                 out.fill(0.0);
                 continue;
             }
-            if width > DIRECT_WIDTH
-                && (self.effort == Effort::Improve || self.is_firm(places.len()))
-            {
+            old.copy_from_slice(out);
+            let mut error = None;
+            if width > DIRECT_WIDTH && (!is_exact || self.is_firm(places.len())) {
                 let solver =
                     iterative.get_or_insert_with(|| ConjugateGradients::new(&self.mean_squares));
-                let (error, solved) = solver.improve(&regression, out, steps, EXACT_FALL);
-                if solved || self.effort == Effort::Improve {
-                    total += error;
-                    continue;
-                }
+                let (found, solved) = solver.improve(&regression, out, steps, EXACT_FALL);
+                error = (solved || !is_exact).then_some(found);
             }
-            let solver = direct.get_or_insert_with(|| NormalEquations::new(width));
-            total += solver.solve(&regression, out);
+            total += match error {
+                Some(error) => error,
+                None => direct
+                    .get_or_insert_with(|| NormalEquations::new(width))
+                    .solve(&regression, out),
+            };
+            if let Effort::Overshoot(share) = self.effort {
+                out.iter_mut().zip(&old).for_each(|(new, old)| *new += share * (*new - old));
+            }
         }
         total
     }

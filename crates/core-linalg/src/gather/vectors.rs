@@ -2,8 +2,8 @@
 
 use pulp::Simd;
 
-use super::Block;
-use crate::Real;
+use super::{Block, block::LINE};
+use crate::{Real, memory};
 
 /// Rows handled at once, so that their sums overlap in the processor's pipeline.
 pub(super) const GROUP: usize = 4;
@@ -23,9 +23,44 @@ impl<'a, S: Simd> Rows<'a, S> {
         Self { simd, vectors, length: stride / S::F64_LANES }
     }
 
+    /// The same rows, for a caller that knows their `stride` as a constant.
+    #[inline(always)]
+    pub(super) fn with_stride(self, stride: usize) -> Self {
+        debug_assert_eq!(self.length * S::F64_LANES, stride);
+        Self { length: stride / S::F64_LANES, ..self }
+    }
+
     #[inline(always)]
     pub(super) fn get(self, row: usize) -> &'a [S::f64s] {
         &self.vectors[row * self.length..][..self.length]
+    }
+
+    /// Asks for a row that will soon be read.
+    #[inline(always)]
+    pub(super) fn prefetch(self, row: usize) {
+        let (first, stride) = (self.vectors.as_ptr().cast::<f64>(), self.length * S::F64_LANES);
+        (0..stride)
+            .step_by(LINE)
+            .for_each(|at| memory::prefetch(first.wrapping_add(row * stride + at)));
+    }
+
+    /// Writes the weighted sum of the rows at `places`, which are `LENGTH` vectors long and so can
+    /// be summed in registers.
+    #[inline(always)]
+    pub(super) fn combine<T: Real, const LENGTH: usize>(
+        self,
+        places: &[u32],
+        weights: &[T],
+        out: &mut [f64],
+    ) {
+        let (simd, rows) = (self.simd, self.vectors.as_chunks::<LENGTH>().0);
+        let mut sums = [simd.splat_f64s(0.0); LENGTH];
+        for (&place, weight) in places.iter().zip(weights) {
+            for (sum, &vector) in sums.iter_mut().zip(&rows[place as usize]) {
+                *sum = simd.mul_add_e_f64s(simd.splat_f64s(weight.widen()), vector, *sum);
+            }
+        }
+        S::as_mut_simd_f64s(out).0.copy_from_slice(&sums);
     }
 
     /// The rows at up to [`GROUP`] `places`. The last is repeated to make up the number.

@@ -7,15 +7,12 @@ use core_linalg::{
 };
 
 use super::{
-    Completion, CompletionModel,
+    Completion, CompletionModel, coverage,
     factors::{Factors, balancing},
     input::Input,
-    known::{counts, squares},
+    known::squares,
     solution::Solution,
 };
-
-/// The most entries that [`Completed::to_dense`] makes: 2 GiB in `f64`.
-const MOST_DENSE_ENTRIES: usize = 1 << 28;
 
 /// A completed matrix, L = left · rightᵀ.
 ///
@@ -68,7 +65,8 @@ impl<T: Real> Completed<T> {
 
     /// The rows with no known entry, which are zero in L. If a rank was given without a λ, or the
     /// data was found to be exact, also those with fewer entries than the rank of L: they get the
-    /// smallest factor that fits.
+    /// smallest factor that fits. If the known entries fall into blocks that share no row or column,
+    /// also those outside the largest block.
     pub fn undetermined_rows(&self) -> &[usize] {
         &self.undetermined_rows
     }
@@ -102,16 +100,7 @@ impl<T: Real> Completed<T> {
     ///
     /// It has more than 2²⁸ entries. Use [`predict`](Self::predict) or the factors then.
     pub fn to_dense(&self) -> Result<Mat<T>> {
-        let (rows, columns) = self.shape();
-        if rows.saturating_mul(columns) > MOST_DENSE_ENTRIES {
-            let valid =
-                format!("at most {MOST_DENSE_ENTRIES} entries; use `predict` or the factors");
-            return Err(Error::parameter(
-                "the shape of a dense completion",
-                (rows, columns),
-                valid,
-            ));
-        }
+        check::dense_size(self.shape())?;
         Ok(multiply(self.left(), self.right().transpose()))
     }
 
@@ -148,7 +137,9 @@ impl<T: Real> Completed<T> {
             objective: None,
             gap: None,
         };
-        Ok(Self { left, undetermined_rows: lines_below(rows, model.fewest_entries), model, report })
+        let undetermined_rows =
+            coverage::undetermined_rows(rows, &model.undetermined_columns, model.fewest_entries);
+        Ok(Self { left, undetermined_rows, model, report })
     }
 
     /// Takes the solver's factor of the features, and folds the samples in as any others would be.
@@ -172,7 +163,7 @@ impl<T: Real> Completed<T> {
             scale,
             lambda: settings.lambda.or(lambda.map(|lambda| lambda * scale)),
             fewest_entries,
-            undetermined_columns: lines_below(features, fewest_entries),
+            undetermined_columns: coverage::undetermined_columns(samples, features, fewest_entries),
         };
         let mut completed = Self::fold(model, samples)?;
         let Self { left, model, report, .. } = &mut completed;
@@ -191,8 +182,4 @@ impl<T: Real> Completed<T> {
         model.singular_values = values.iter().map(|value| value * scale).collect();
         Ok(completed)
     }
-}
-
-fn lines_below(lines: &Sparse<f64>, fewest: usize) -> Vec<usize> {
-    counts(lines).enumerate().filter(|&(_, count)| count < fewest).map(|(line, _)| line).collect()
 }

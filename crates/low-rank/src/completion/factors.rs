@@ -15,6 +15,9 @@ use super::{directions::Directions, known::Known};
 
 /// Sweeps that shrink the step by this factor gain nothing from momentum.
 const FAST_RATE: f64 = 0.35;
+/// They gain from overshooting by this much, which turns any rate up to that into about this one
+/// (Young's theory of over-relaxation).
+const OVERSHOOT: f64 = 0.1;
 /// A singular value below this share of the largest is rounding.
 const NEGLIGIBLE: f64 = 1e-14;
 
@@ -30,13 +33,22 @@ pub(super) struct Factors {
     velocity: Block,
     /// Sweeps since the momentum was last dropped.
     streak: f64,
+    effort: Effort,
 }
 
 impl Factors {
     pub(super) fn zero(known: &Known) -> Self {
         let (rows, columns) = known.rows.shape();
         let (left, right) = (Block::zeros(rows, 0), Block::zeros(columns, 0));
-        Self { velocity: right.clone(), left, right, values: Vec::new(), step: 0.0, streak: 0.0 }
+        Self {
+            velocity: right.clone(),
+            left,
+            right,
+            values: Vec::new(),
+            step: 0.0,
+            streak: 0.0,
+            effort: Effort::Improve,
+        }
     }
 
     pub(super) fn rank(&self) -> usize {
@@ -53,8 +65,8 @@ impl Factors {
         let ((columns, rank), momentum) = (self.right.shape(), self.streak / (self.streak + 3.0));
         let ahead = |j: usize, k: usize| self.right.row(j)[k] + momentum * self.velocity.row(j)[k];
         let mut next = Block::from_fn(columns, rank, ahead);
-        gather::fit_rows(&known.rows, &next, ridge, Effort::Improve, &mut self.left);
-        let error = gather::fit_rows(&known.columns, &self.left, ridge, Effort::Improve, &mut next);
+        gather::fit_rows(&known.rows, &next, ridge, self.effort, &mut self.left);
+        let error = gather::fit_rows(&known.columns, &self.left, ridge, self.effort, &mut next);
 
         let velocity = Block::from_fn(columns, rank, |j, k| next.row(j)[k] - self.right.row(j)[k]);
         let (mut squared_step, mut agreement) = (0.0, 0.0);
@@ -69,6 +81,9 @@ impl Factors {
         let helps =
             agreement > 0.0 && squared_step.sqrt() > FAST_RATE * self.step && self.step > 0.0;
         self.streak = if helps { self.streak + 1.0 } else { 0.0 };
+        let rate = squared_step.sqrt() / self.step;
+        let overshoots = rate <= FAST_RATE && (rate > OVERSHOOT || self.effort != Effort::Improve);
+        self.effort = if overshoots { Effort::Overshoot(OVERSHOOT) } else { Effort::Improve };
         (self.right, self.velocity, self.step) = (next, velocity, squared_step.sqrt());
         self.rebalance(0.0)?;
         Ok(error)
@@ -85,6 +100,7 @@ impl Factors {
         if chosen.is_empty() {
             return;
         }
+        self.effort = Effort::Improve;
         let rank = self.rank();
         let roots: Vec<f64> = chosen.iter().map(|(_, value)| value.sqrt()).collect();
         let extend = |old: &Block, new: &Block, weight: f64| {

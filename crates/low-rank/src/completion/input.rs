@@ -1,11 +1,16 @@
 //! The checks of the input, and its scale.
 
+use std::{any::Any, ops::Range};
+
 use core_linalg::{Error, Real, Result, Sparse, binary_scale};
 
 use super::known::Known;
 
 /// Each row and column costs some hundred bytes, so beyond this many they must be in use.
 const MOST_IDLE_LINES: usize = 1 << 24;
+
+/// Data whose largest entry is in this range is used as it is, which saves a copy.
+const ORDINARY: Range<f64> = 1.0..1024.0;
 
 pub(super) struct Input {
     pub(super) known: Known,
@@ -20,7 +25,11 @@ impl Input {
         if data.values().is_empty() {
             return Err(Error::parameter("the number of known entries", 0, "at least 1"));
         }
-        let scale = binary_scale(largest.sqrt()).powi(2).max(f64::MIN_POSITIVE);
+        let scale = if ORDINARY.contains(&largest) {
+            1.0
+        } else {
+            binary_scale(largest.sqrt()).powi(2).max(f64::MIN_POSITIVE)
+        };
         let (rows, columns) = data.shape();
         Ok(Self { known: Known::new(divided(data, scale)), scale, is_wide: rows < columns })
     }
@@ -53,6 +62,9 @@ pub(super) fn largest_magnitude<T: Real>(data: &Sparse<T>) -> Result<f64> {
 }
 
 pub(super) fn divided<T: Real>(data: &Sparse<T>, scale: f64) -> Sparse<f64> {
+    if let Some(same) = (data as &dyn Any).downcast_ref::<Sparse<f64>>().filter(|_| scale == 1.0) {
+        return same.clone();
+    }
     let (values, inverse) = (data.values(), scale.recip());
     data.with_values(|at| values[at].widen() * inverse)
 }

@@ -2,6 +2,7 @@
 
 mod certificate;
 mod completed;
+mod coverage;
 mod directions;
 mod factors;
 mod fixed_rank;
@@ -27,7 +28,9 @@ use solution::Solution;
 const DEFAULT_ITERATIONS: usize = 20_000;
 const DEFAULT_GAP: f64 = 1e-4;
 /// The relative residual at which data counts as exactly low rank, if its type has the digits.
-const DEFAULT_RESIDUAL: f64 = 1e-8;
+const DEFAULT_RESIDUAL: f64 = 1e-6;
+/// The same where entries are few for the rank: the unknown ones are then far less accurate.
+const CROWDED_RESIDUAL: f64 = 1e-8;
 /// A relative step below this is rounding.
 const LEAST_STEP: f64 = 1e-12;
 
@@ -89,8 +92,9 @@ impl Completion {
 
     /// With a λ, the gap to reach: 1e-4 by default, or 1e-3 for a λ chosen on held-out entries.
     ///
-    /// With a rank, the relative residual at which the data is exact: 1e-8 by default, or 1e-6 in
-    /// `f32`. If it is set, a fit to noisy data also goes on until its relative step is this small.
+    /// With a rank, the relative residual at which the data is exact: 1e-6 by default, or in `f64`
+    /// 1e-8 with under five entries for each unknown. If it is set,
+    /// a fit to noisy data also goes on until its relative step is this small.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Some(tolerance), ..self }
     }
@@ -113,7 +117,7 @@ impl Completion {
     /// The data has no known entry or an infinite one, a setting is out of range, or the solver
     /// does not converge.
     pub fn fit<T: Real>(&self, data: impl Matrix<T>) -> Result<Completed<T>> {
-        self.fit_with(data, &Control::new())
+        self.fit_with(data, Control::idle())
     }
 
     /// [`fit`](Self::fit) with progress, cancellation or a time limit.
@@ -135,7 +139,7 @@ impl Completion {
     ///
     /// As for [`fit`](Self::fit), or a stored entry is NaN.
     pub fn fit_sparse<T: Real>(&self, data: &Sparse<T>) -> Result<Completed<T>> {
-        self.fit_sparse_with(data, &Control::new())
+        self.fit_sparse_with(data, Control::idle())
     }
 
     /// [`fit_sparse`](Self::fit_sparse) with progress, cancellation or a time limit.
@@ -155,8 +159,9 @@ impl Completion {
         let input = Input::new(data)?;
         self.rank.map(|rank| check::rank(rank, data.shape())).transpose()?;
 
-        let exact = self.tolerance.unwrap_or(DEFAULT_RESIDUAL.max(8.0 * T::EPS));
-        let accuracy = Accuracy { exact, step: self.tolerance.unwrap_or(1.0) };
+        let [exact, exact_if_crowded] = [DEFAULT_RESIDUAL, CROWDED_RESIDUAL]
+            .map(|default| self.tolerance.unwrap_or(default.max(8.0 * T::EPS)));
+        let accuracy = Accuracy { exact, exact_if_crowded, step: self.tolerance.unwrap_or(1.0) };
         let solution = self.solve(&input.known, input.scale, accuracy, &mut monitor)?;
         let completed = Completed::assemble(&input, solution, self, &monitor)?;
         monitor.finish(completed.report().clone(), completed)

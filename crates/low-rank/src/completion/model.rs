@@ -1,11 +1,10 @@
 //! What a completion keeps for rows that come later.
 
-use std::path::Path;
-
 use core_linalg::{
     Dense, Error, Mat, MatRef, Matrix, Missing, Real, Result, Sparse, check,
     gather::{self, Block, Effort},
-    model_file::{self, Model},
+    model_file::Model,
+    model_methods,
     product::scaled,
 };
 use serde::{Deserialize, Serialize};
@@ -70,23 +69,7 @@ impl<T: Real> CompletionModel<T> {
         Completed::fold(self.clone(), &divided(rows, self.scale))
     }
 
-    /// Writes the model to `path`, whole or not at all.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be written.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        model_file::save(self, path.as_ref())
-    }
-
-    /// Reads a model that [`save`](Self::save) wrote.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be read, is damaged, or holds another kind of model or scalar.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        model_file::load(path.as_ref())
-    }
+    model_methods!();
 
     /// The left factor of `rows`, which are divided by the scale, and its squared error on them.
     pub(super) fn left_factor(&self, rows: &Sparse<f64>) -> Result<(Mat<T>, f64)> {

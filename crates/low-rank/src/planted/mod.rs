@@ -9,6 +9,7 @@
 //! # Ok::<(), low_rank::Error>(())
 //! ```
 
+mod sampled;
 mod union;
 
 use core_linalg::{
@@ -17,6 +18,7 @@ use core_linalg::{
     random::{DEFAULT_SEED, Random},
 };
 
+pub use sampled::{Sample, Sampled};
 pub use union::{Labelled, Union};
 
 /// The values of the gross errors, and with them the scale of L.

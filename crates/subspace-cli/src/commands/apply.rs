@@ -4,11 +4,13 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail, ensure};
 use low_rank::{
-    LrrModel, Missing, OutlierModel, Projection, Real, Report, Subspace,
+    CompletionModel, LrrModel, Missing, OutlierModel, Projection, Real, Report, Subspace,
     model_file::{self, Model},
 };
+use matrix_io::Stored;
 use serde_json::json;
 
+use super::complete::Places;
 use crate::{job::Job, options::Common, results};
 
 pub(super) const ABOUT: &str = "Apply a saved model to new samples";
@@ -25,17 +27,25 @@ pub(crate) struct Apply {
 
     /// The new samples: a .npy, .npz, .mat or .mtx file, or a folder of images
     input: PathBuf,
+
+    #[command(flatten)]
+    places: Places,
 }
 
 impl super::Command for Apply {
     fn run<T: Real>(&self, mut job: Job<'_>) -> Result<ExitCode> {
         let kind = model_file::header(&self.model)?.kind;
         job.note_file("model", &self.model)?;
+        ensure!(
+            self.places.at.is_none() || kind == CompletionModel::<T>::KIND,
+            "--at needs a model that `complete` wrote"
+        );
         let report = match &*kind {
             Subspace::<f64>::KIND => self.split_robustly::<T>(&mut job)?,
             Projection::<f64>::KIND => self.clean::<T>(&mut job)?,
             LrrModel::<f64>::KIND => self.represent::<T>(&mut job)?,
             OutlierModel::<f64>::KIND => self.screen::<T>(&mut job)?,
+            CompletionModel::<f64>::KIND => self.fold_in::<T>(&mut job)?,
             _ => {
                 bail!("{}: this release knows no model of the kind {kind:?}", self.model.display())
             }
@@ -85,6 +95,19 @@ impl Apply {
         results::reserve_representation(job, &data, &[])?;
         let found = job.time(|| model.transform(data.matrix()))?;
         results::write_representation(job, &data, &found)?;
+        Ok(None)
+    }
+
+    fn fold_in<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+        let (model, data) =
+            (CompletionModel::<T>::load(&self.model)?, job.read_stored::<T>(&self.input)?);
+        let places = self.places.read(job, data.shape())?;
+        results::reserve_completion(job, &data, places.is_some(), &[])?;
+        let completed = job.time(|| match &data {
+            Stored::Dense(data) => model.fold_in(data.matrix()),
+            Stored::Sparse(data) => model.fold_in_sparse(data.matrix()),
+        })?;
+        results::write_completion(job, &data, places.as_deref(), &completed)?;
         Ok(None)
     }
 

@@ -1,7 +1,7 @@
 //! The commands. A new one is a file that implements [`Command`], named here and in the last line.
 
 mod apply;
-//mod complete;
+mod complete;
 mod irpca;
 mod lrr;
 mod outliers;
@@ -72,4 +72,4 @@ macro_rules! commands {
     };
 }
 
-commands!(rpca::Rpca, irpca::Irpca, lrr::Lrr, outliers::Outliers, apply::Apply);
+commands!(rpca::Rpca, irpca::Irpca, lrr::Lrr, outliers::Outliers, complete::Complete, apply::Apply);

@@ -24,6 +24,8 @@ const DYING: f64 = 30.0;
 /// Directions sought at least, and the ones beyond the rank that make the search converge.
 const DIRECTIONS: usize = 16;
 const SPARE_DIRECTIONS: usize = 4;
+/// From this many columns, the largest singular value of noise is known to a few per cent.
+const SHARP_EDGE: usize = 200;
 /// Directions weaker than this share of the best may be only its echo through the sampling.
 const ECHO: f64 = 0.55;
 /// The rank may grow once a sweep leaves `SLOW` of the squared error and its own square is `STILL`
@@ -61,6 +63,7 @@ const LEAST_NOISE: f64 = 1e-18;
 pub(super) struct Accuracy {
     /// The relative residual at which the data is exactly low rank.
     pub(super) exact: f64,
+    pub(super) exact_if_crowded: f64,
     /// The relative step at which a fit to noisy data may end.
     pub(super) step: f64,
 }
@@ -78,6 +81,8 @@ pub(super) struct FixedRank<'a> {
     sweeps_since_growth: usize,
     /// ‖PL‖² as it would be if L were spread evenly over its places, over ‖PX‖².
     inflation: f64,
+    /// Whether the last search found nothing but the largest singular values of noise.
+    only_noise_is_left: bool,
 }
 
 impl<'a> FixedRank<'a> {
@@ -95,6 +100,7 @@ impl<'a> FixedRank<'a> {
             error: total,
             sweeps_since_growth: 0,
             inflation: 0.0,
+            only_noise_is_left: false,
         }
     }
 
@@ -144,7 +150,10 @@ impl<'a> FixedRank<'a> {
     }
 
     pub(super) fn is_exact(&self) -> bool {
-        self.error <= self.accuracy.exact.powi(2) * self.total && self.barrier() == 0.0
+        let within = |residual: f64| self.error <= residual * residual * self.total;
+        within(self.accuracy.exact)
+            && (within(self.accuracy.exact_if_crowded) || !self.is_crowded(self.factors.rank()))
+            && self.barrier() == 0.0
     }
 
     /// Adds components while they stand out of the noise. Returns whether it tried any.
@@ -180,6 +189,9 @@ impl<'a> FixedRank<'a> {
             .map(|k| (k, found.pulls[k] / found.exposures[k]))
             .take(room)
             .collect();
+        let (rows, columns) = self.known.rows.shape();
+        let edge = self.noise() * ((rows as f64).sqrt() + (columns as f64).sqrt()).powi(2);
+        self.only_noise_is_left = chosen.is_empty() && columns >= SHARP_EDGE && best <= edge;
         self.factors.grow(&found, &chosen);
         Ok(!chosen.is_empty())
     }

@@ -22,7 +22,7 @@ impl FixedRank<'_> {
     /// ridge for as long as the error falls, and pays if most of the noise goes.
     pub(super) fn relax(&mut self, rank: usize, monitor: &mut Monitor<'_>) -> Flow<bool> {
         let rank = self.provable(rank).min(self.factors.rank() + 2 * DIRECTIONS);
-        if !self.is_crowded(rank) {
+        if !self.is_crowded(rank) || self.only_noise_is_left {
             return Ok(false);
         }
         let noise = self.noise();
@@ -103,7 +103,7 @@ impl FixedRank<'_> {
         paid
     }
 
-    fn is_crowded(&self, rank: usize) -> bool {
+    pub(super) fn is_crowded(&self, rank: usize) -> bool {
         self.known.freedom(rank) >= CROWDED * self.known.count()
     }
 

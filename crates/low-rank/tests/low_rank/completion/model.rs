@@ -1,6 +1,6 @@
 //! New rows, and saved models.
 
-use low_rank::{Completion, CompletionModel, Error, Mat, sampled::Sampled};
+use low_rank::{Completion, CompletionModel, Error, Mat, planted::Sampled};
 
 use super::dense;
 

@@ -4,7 +4,7 @@ use core_linalg::{
     factor,
     product::{multiply, scale_columns},
 };
-use low_rank::{Completion, Mat, MatRef, Sparse, sampled::Sampled};
+use low_rank::{Completion, Mat, MatRef, Sparse, planted::Sampled};
 use proptest::prelude::*;
 
 use super::dense;

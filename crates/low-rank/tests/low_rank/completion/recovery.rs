@@ -1,7 +1,7 @@
 //! Planted matrices, judged on entries that the solver never saw.
 
 use core_linalg::random::Random;
-use low_rank::{Completion, Mat, Real, Sparse, sampled::Sampled};
+use low_rank::{Completion, Mat, Real, Sparse, planted::Sampled};
 use proptest::prelude::*;
 
 use super::dense;
@@ -11,7 +11,7 @@ use crate::seeded;
 fn outcome<T: Real>(settings: &Completion, problem: &Sampled) -> (f64, usize) {
     let problem = problem.generate::<T>().unwrap();
     let completed = settings.fit_sparse(&problem.known).unwrap();
-    (problem.error_of(&completed).unwrap(), completed.rank())
+    (problem.error_of(completed.left(), completed.right()), completed.rank())
 }
 
 #[test]

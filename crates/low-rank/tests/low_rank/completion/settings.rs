@@ -1,7 +1,7 @@
 //! Bad settings, awkward input and budgets.
 
 use core_linalg::random::Random;
-use low_rank::{Completion, Error, Mat, Sparse, Stop, sampled::Sampled};
+use low_rank::{Completion, Error, Mat, Sparse, Stop, planted::Sampled};
 use proptest::prelude::*;
 
 use super::dense;
@@ -85,4 +85,17 @@ proptest! {
             prop_assert!(fit.as_ref().is_ok_and(|fit| fit.norm_max() < 1e3), "{settings:?}: {fit:?} from {data:?}");
         }
     }
+}
+
+#[test]
+fn a_block_that_nothing_links_to_the_rest_is_undetermined() {
+    let table =
+        Mat::from_fn(
+            9,
+            8,
+            |i, j| if (i < 2) == (j < 3) { ((i + 1) * (j + 1)) as f64 } else { f64::NAN },
+        );
+    let completed = Completion::new().rank(1).fit(&table).unwrap();
+    assert_eq!(completed.undetermined_rows(), [0, 1]);
+    assert_eq!(completed.undetermined_columns(), [0, 1, 2]);
 }

@@ -1,27 +1,25 @@
 //! Completion problems with a known answer. They are never made dense, so they can be large.
-//!
-//! ```
-//! use low_rank::{Completion, sampled::Sampled};
-//!
-//! let problem = Sampled::new(300, 200, 4).known(0.2).generate::<f64>()?;
-//! let completed = Completion::new().fit_sparse(&problem.known)?;
-//! assert!(problem.error_of(&completed)? < 1e-6);
-//! # Ok::<(), low_rank::Error>(())
-//! ```
 
 use core_linalg::{
-    Error, Real, Result, Sparse, check,
+    Error, MatRef, Real, Result, Sparse, check,
     gather::Block,
     product::scale_columns,
     random::{DEFAULT_SEED, Random},
 };
 
-use crate::Completed;
-
 /// About this many entries are held out, which measures an error to 1%.
 const HELD_OUT: f64 = 10_000.0;
 
 /// Settings for a product of Gaussian factors, with a mean square of 1, seen at random places.
+///
+/// ```
+/// use low_rank::{Completion, planted::Sampled};
+///
+/// let problem = Sampled::new(300, 200, 4).known(0.2).generate::<f64>()?;
+/// let completed = Completion::new().fit_sparse(&problem.known)?;
+/// assert!(problem.error_of(completed.left(), completed.right()) < 1e-6);
+/// # Ok::<(), low_rank::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sampled {
@@ -114,18 +112,17 @@ impl Sampled {
 }
 
 impl<T: Real> Sample<T> {
-    /// The norm of the error on the held-out entries, over their own norm.
+    /// The norm of the error of `left` · `right`ᵀ on the held-out entries, over their own norm.
     ///
-    /// # Errors
+    /// # Panics
     ///
-    /// The completion is smaller than the problem.
-    pub fn error_of(&self, completed: &Completed<T>) -> Result<f64> {
-        let places: Vec<_> = self.held_out.triplets().map(|(i, j, _)| (i, j)).collect();
+    /// If the factors do not have the problem's shape.
+    pub fn error_of(&self, left: MatRef<'_, T>, right: MatRef<'_, T>) -> f64 {
         let (mut error, mut size) = (0.0, f64::MIN_POSITIVE);
-        for (found, truth) in completed.predict(&places)?.iter().zip(self.held_out.values()) {
-            error += (found.widen() - truth.widen()).powi(2);
+        for (i, j, truth) in self.held_out.triplets() {
+            error += (left.row(i) * right.row(j).transpose() - truth).widen().powi(2);
             size += truth.widen().powi(2);
         }
-        Ok((error / size).sqrt())
+        (error / size).sqrt()
     }
 }

@@ -1,5 +1,7 @@
 //! The `subspace` command, run as a user runs it.
 
+mod low_rank_commands;
+
 use std::{
     fs,
     path::PathBuf,
