@@ -213,6 +213,7 @@ impl<T: Real> Model for Projection<T> {
     fn validate(&self) -> Result<()> {
         check::size("the number of features", self.left().nrows(), self.right().nrows())?;
         check::size("the rank", self.left().ncols(), self.rank())?;
+        check::positive("lambda", self.lambda)?;
         check::entries(self.left(), Missing::Reject)?;
         check::orthonormal_columns(self.right())
     }

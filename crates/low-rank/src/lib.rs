@@ -1,7 +1,14 @@
 //! Low-rank models of data with gross errors. Rows are samples.
 //!
-//! [`Rpca`] splits a matrix into a low-rank part and a sparse part, and proves how close that split
-//! is to the best one. Its [`Subspace`] cleans samples that come later.
+//! | To | Use |
+//! | --- | --- |
+//! | Split a matrix into a low-rank and a sparse part | [`Rpca`] |
+//! | Learn a linear map that cleans later samples | [`Irpca`] |
+//! | Write samples from several subspaces by one another, and find outliers | [`Lrr`] |
+//! | Find one subspace and the samples outside it | [`OutlierPursuit`] |
+//! | Fill in the unknown entries of a dense or [`Sparse`] matrix | [`Completion`] |
+//!
+//! The [`Report`] of a convex fit proves how close it is to the best one.
 //!
 //! ```
 //! use low_rank::{Mat, Rpca};
@@ -16,8 +23,6 @@
 //! println!("{}", parts.report());
 //! # Ok::<(), low_rank::Error>(())
 //! ```
-//!
-//! [`Completion`] fills in the unknown entries of a dense or [`Sparse`] matrix.
 //!
 //! [`view`] passes a slice, an `ndarray` view or an `nalgebra` matrix in without a copy.
 #![forbid(unsafe_code)]

@@ -42,6 +42,7 @@ impl Outliers {
     }
 }
 
+/// The median. Unlike `statistics::median` it counts zeros, which most scores of exact data are.
 fn middle(mut values: Vec<f64>) -> f64 {
     let place = (values.len() - 1) / 2;
     *values.select_nth_unstable_by(place, f64::total_cmp).1

@@ -59,7 +59,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         failed.extend((!passed).then_some(workload.name));
     }
     println!(
-        "{table}\nThe fit alone, in f64 on {THREADS} threads: the best of {} runs. The peer has its faster orientation.",
+        "{table}\nThe fit alone, from f64 input with {THREADS} threads on offer: the best of {} runs. The peer has its fastest settings.",
         args.rounds
     );
     ensure!(failed.is_empty(), "not passed: {}", failed.join(", "));

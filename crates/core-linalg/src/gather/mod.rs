@@ -3,6 +3,7 @@
 //! They work in `f64` on the widest vectors that the processor has. Rows are shared among the
 //! threads in pieces that depend only on the input, so the thread count changes no bit.
 
+mod band;
 mod block;
 mod conjugate;
 mod normal;

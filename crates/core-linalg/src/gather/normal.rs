@@ -6,14 +6,12 @@
 
 use pulp::Simd;
 
-use super::{Block, block::LINE, ridge::Regression};
+use super::{Block, band::Band, block::LINE, ridge::Regression};
 
 /// Rows gathered at a time: few enough to stay in the first-level cache.
 const PANEL_ROWS: usize = 64;
 /// Rows of a tile of the Gram matrix. With three vectors to a row it fills 12 of 16 registers.
 const TILE_ROWS: usize = 4;
-/// The vectors in a row of the widest Gram matrix that is kept in registers, on any processor.
-const MOST_VECTORS: usize = 8;
 /// The least ridge, as a share of the diagonal. It keeps rounding out of what is left open.
 const LEAST_RIDGE: f64 = 1e-12;
 /// An error below this share of xᵀx is lost to cancellation, and is summed afresh.
@@ -46,13 +44,18 @@ impl NormalEquations {
             2 => self.sum_in_registers::<S, 4>(row),
             3 => self.sum_in_registers::<S, 6>(row),
             4 => self.sum_in_registers::<S, 8>(row),
-            5 if S::F64_LANES >= 8 => self.sum_in_registers::<S, 10>(row),
-            6 if S::F64_LANES >= 8 => self.sum_in_registers::<S, 12>(row),
-            7 | 8 if S::F64_LANES >= 8 => self.sum_in_registers::<S, 16>(row),
+            5 if S::F64_LANES >= 4 => self.sum_in_registers::<S, 10>(row),
+            6 if S::F64_LANES >= 4 => self.sum_in_registers::<S, 12>(row),
+            7 | 8 if S::F64_LANES >= 4 => self.sum_in_registers::<S, 16>(row),
             _ => self.sum_by_panels(row),
         }
         let squares = self.gram.values()[width * stride + width];
-        self.eliminate(row.simd, row.ridge);
+        // A constant stride lets the compiler unroll the short rows.
+        match stride {
+            8 => self.eliminate(row.simd, 8, row.ridge),
+            16 => self.eliminate(row.simd, 16, row.ridge),
+            _ => self.eliminate(row.simd, stride, row.ridge),
+        }
 
         let gram = self.gram.values();
         for k in (0..width).rev() {
@@ -65,39 +68,42 @@ impl NormalEquations {
         if error > CANCELLED * squares { error } else { row.squared_error(out) }
     }
 
-    /// Forms the Gram matrix of at most `WIDTH` unknowns in one pass, with no copy. The lower
-    /// triangle takes fewer vectors, so it is summed, and then mirrored.
+    /// Forms the Gram matrix of at most `WIDTH` unknowns with no copy, in as few passes as the
+    /// registers allow. The lower triangle takes fewer vectors, so it is summed, and then mirrored.
     #[inline(always)]
     fn sum_in_registers<S: Simd, const WIDTH: usize>(&mut self, row: &Regression<'_, S>) {
-        let (simd, vectors, zero) =
-            (row.simd, WIDTH.div_ceil(S::F64_LANES), row.simd.splat_f64s(0.0));
-        let (mut sums, mut image, mut squares) =
-            ([[zero; MOST_VECTORS]; WIDTH], [zero; MOST_VECTORS], 0.0);
-        let basis = row.basis.with_stride(WIDTH.next_multiple_of(LINE));
-        for ((&place, &value), &coming) in row.places.iter().zip(row.values).zip(row.coming) {
-            basis.prefetch(coming as usize);
-            let line = basis.get(place as usize);
-            let entries: &[f64] = bytemuck::cast_slice(line);
-            for at in 0..vectors {
-                for k in at * S::F64_LANES..WIDTH {
-                    sums[k][at] =
-                        simd.mul_add_e_f64s(simd.splat_f64s(entries[k]), line[at], sums[k][at]);
+        let (gram, image) = (&mut self.gram, &mut [0.0; 2 * LINE]);
+        // With 16 registers a band may have 11 sums: one that is spilled sets the pace of all.
+        if WIDTH <= 6 || S::F64_LANES >= 8 {
+            Band::<S, WIDTH, 0, WIDTH> { row, gram, image }.sum();
+        } else {
+            Band::<S, WIDTH, 0, 7> { row, gram, image }.sum();
+            if WIDTH <= 10 {
+                Band::<S, WIDTH, 7, WIDTH> { row, gram, image }.sum();
+            } else {
+                Band::<S, WIDTH, 7, 11> { row, gram, image }.sum();
+                if WIDTH == 12 {
+                    Band::<S, WIDTH, 11, WIDTH> { row, gram, image }.sum();
+                } else {
+                    Band::<S, WIDTH, 11, 13> { row, gram, image }.sum();
+                    Band::<S, WIDTH, 13, 15> { row, gram, image }.sum();
+                    Band::<S, WIDTH, 15, WIDTH> { row, gram, image }.sum();
                 }
-                image[at] = simd.mul_add_e_f64s(simd.splat_f64s(value), line[at], image[at]);
             }
-            squares += value * value;
         }
-
         let (width, stride, gram) = (row.ridge.len(), self.gram.stride(), self.gram.values_mut());
-        for (sums, line) in sums.into_iter().zip(gram.chunks_exact_mut(stride)) {
-            S::as_mut_simd_f64s(line).0[..vectors].copy_from_slice(&sums[..vectors]);
-        }
         for i in S::F64_LANES..width {
             (0..i - i % S::F64_LANES).for_each(|k| gram[k * stride + i] = gram[i * stride + k]);
         }
-        let image: &[f64] = bytemuck::cast_slice(&image);
         (0..width).for_each(|k| gram[k * stride + width] = image[k]);
-        gram[width * stride + width] = squares;
+
+        let (simd, (vectors, rest)) = (row.simd, S::as_simd_f64s(row.values));
+        let mut squares = simd.partial_load_f64s(rest);
+        squares = simd.mul_f64s(squares, squares);
+        for &vector in vectors {
+            squares = simd.mul_add_e_f64s(vector, vector, squares);
+        }
+        gram[width * stride + width] = simd.reduce_sum_f64s(squares);
     }
 
     #[inline(always)]
@@ -161,8 +167,8 @@ impl NormalEquations {
 
     /// Adds the ridge and clears what is below the diagonal. That then holds the pivots' inverses.
     #[inline(always)]
-    fn eliminate<S: Simd>(&mut self, simd: S, ridge: &[f64]) {
-        let (stride, gram) = (self.gram.stride(), self.gram.values_mut());
+    fn eliminate<S: Simd>(&mut self, simd: S, stride: usize, ridge: &[f64]) {
+        let gram = self.gram.values_mut();
         for (k, (least, ridge)) in self.ridge.iter_mut().zip(ridge).enumerate() {
             *least = ridge.max(LEAST_RIDGE * gram[k * stride + k]).max(f64::MIN_POSITIVE);
         }
@@ -170,7 +176,8 @@ impl NormalEquations {
             let (line, below) = gram[k * stride..(ridge.len() + 1) * stride].split_at_mut(stride);
             let inverse = (line[k].max(0.0) + least).recip();
             for (i, other) in (k + 1..).zip(below.chunks_exact_mut(stride)) {
-                let (factor, first) = (simd.splat_f64s(-line[i] * inverse), i / S::F64_LANES);
+                let factor = simd.splat_f64s(-line[i] * inverse);
+                let first = if stride <= 2 * LINE { 0 } else { i / S::F64_LANES };
                 let vectors = S::as_mut_simd_f64s(other).0[first..].iter_mut();
                 for (to, &from) in vectors.zip(&S::as_simd_f64s(line).0[first..]) {
                     *to = simd.mul_add_e_f64s(factor, from, *to);

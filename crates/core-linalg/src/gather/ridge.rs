@@ -25,7 +25,7 @@ const WIDTH_PER_STEP: usize = 3;
 const FIRM_RIDGE: f64 = 1e-4;
 
 /// The entries that are summed while a row of the basis comes from memory.
-const AHEAD: usize = 16;
+const AHEAD: usize = 32;
 
 /// How well [`fit_rows`] solves each row.
 #[derive(Clone, Copy, Debug, PartialEq)]

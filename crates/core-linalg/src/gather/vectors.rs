@@ -35,11 +35,11 @@ impl<'a, S: Simd> Rows<'a, S> {
         &self.vectors[row * self.length..][..self.length]
     }
 
-    /// Asks for a row that will soon be read.
+    /// Asks for the first `values` of a row that will soon be read.
     #[inline(always)]
-    pub(super) fn prefetch(self, row: usize) {
+    pub(super) fn prefetch(self, row: usize, values: usize) {
         let (first, stride) = (self.vectors.as_ptr().cast::<f64>(), self.length * S::F64_LANES);
-        (0..stride)
+        (0..values)
             .step_by(LINE)
             .for_each(|at| memory::prefetch(first.wrapping_add(row * stride + at)));
     }

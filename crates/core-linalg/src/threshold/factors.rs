@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gram_of_panels;
 use crate::{
-    Dense, Real, Result, check, factor, panel,
+    Dense, Error, Real, Result, check, factor, panel,
     product::{cast, multiply, multiply_into, scale_columns},
 };
 
@@ -44,6 +44,9 @@ impl<T: Real> Factors<T> {
         for factor in [self.left.view(), self.right.view()] {
             check::size("the rank", factor.ncols(), self.values.len())?;
             check::orthonormal_columns(factor)?;
+        }
+        if !self.values.is_sorted_by(|a, b| a >= b) {
+            return Err(Error::Numerical("the singular values are out of order".into()));
         }
         self.values
             .iter()

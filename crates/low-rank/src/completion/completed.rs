@@ -7,7 +7,7 @@ use core_linalg::{
 };
 
 use super::{
-    Completion, CompletionModel, coverage,
+    Completion, CompletionModel, DEFAULT_GAP, coverage,
     factors::{Factors, balancing},
     input::Input,
     known::squares,
@@ -178,6 +178,10 @@ impl<T: Real> Completed<T> {
             let objective = 0.5 * error + lambda * values.iter().sum::<f64>();
             report.objective = Some(objective * scale * scale).filter(|value| value.is_finite());
             report.gap = bound.map(|bound| ((objective - bound) / objective).max(0.0));
+            let promised = settings.lambda.and(settings.tolerance.or(Some(DEFAULT_GAP)));
+            if report.converged() && promised.is_some() && report.gap > promised {
+                report.stop = Stop::Stalled;
+            }
         }
         model.singular_values = values.iter().map(|value| value * scale).collect();
         Ok(completed)

@@ -21,15 +21,15 @@ pub(super) fn undetermined_columns(
         .collect()
 }
 
-/// The rows with fewer than `fewest` entries, or with none outside the sorted `open_columns`.
+/// The rows with fewer than `fewest` entries outside the sorted `open_columns`.
 pub(super) fn undetermined_rows(
     rows: &Sparse<f64>,
     open_columns: &[usize],
     fewest: usize,
 ) -> Vec<usize> {
-    let is_open = |&column: &u32| open_columns.binary_search(&(column as usize)).is_ok();
+    let is_settled = |&&column: &&u32| open_columns.binary_search(&(column as usize)).is_err();
     let is_undetermined =
-        |&row: &usize| rows.row(row).0.len() < fewest || rows.row(row).0.iter().all(is_open);
+        |&row: &usize| rows.row(row).0.iter().filter(is_settled).take(fewest).count() < fewest;
     (0..rows.shape().0).filter(is_undetermined).collect()
 }
 

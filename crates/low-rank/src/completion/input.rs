@@ -6,8 +6,8 @@ use core_linalg::{Error, Real, Result, Sparse, binary_scale};
 
 use super::known::Known;
 
-/// Each row and column costs some hundred bytes, so beyond this many they must be in use.
-const MOST_IDLE_LINES: usize = 1 << 24;
+/// Each row and column costs up to a kilobyte, so beyond this many they must be in use.
+const MOST_IDLE_LINES: usize = 1 << 21;
 
 /// Data whose largest entry is in this range is used as it is, which saves a copy.
 const ORDINARY: Range<f64> = 1.0..1024.0;

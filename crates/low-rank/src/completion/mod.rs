@@ -28,7 +28,7 @@ use solution::Solution;
 const DEFAULT_ITERATIONS: usize = 20_000;
 const DEFAULT_GAP: f64 = 1e-4;
 /// The relative residual at which data counts as exactly low rank, if its type has the digits.
-const DEFAULT_RESIDUAL: f64 = 1e-6;
+const DEFAULT_RESIDUAL: f64 = 5e-7;
 /// The same where entries are few for the rank: the unknown ones are then far less accurate.
 const CROWDED_RESIDUAL: f64 = 1e-8;
 /// A relative step below this is rounding.
@@ -92,9 +92,9 @@ impl Completion {
 
     /// With a λ, the gap to reach: 1e-4 by default, or 1e-3 for a λ chosen on held-out entries.
     ///
-    /// With a rank, the relative residual at which the data is exact: 1e-6 by default, or in `f64`
-    /// 1e-8 with under five entries for each unknown. If it is set,
-    /// a fit to noisy data also goes on until its relative step is this small.
+    /// With a rank, the relative residual at which the data is exact: 5e-7 by default, or in `f64`
+    /// 1e-8 with under five entries for each unknown. If it is set, a fit to noisy data also goes on
+    /// until its relative step is this small.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Some(tolerance), ..self }
     }

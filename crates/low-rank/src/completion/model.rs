@@ -105,9 +105,11 @@ impl<T: Real> Model for CompletionModel<T> {
         if let Some(weight) = weights.find(|weight| weight.is_nan() || **weight < 0.0) {
             return Err(Error::parameter("a weight", weight, "at least 0"));
         }
-        match self.undetermined_columns.iter().find(|&&column| column >= features) {
-            Some(column) => Err(Error::parameter("a column", column, format!("below {features}"))),
-            None => Ok(()),
+        if !self.undetermined_columns.iter().chain([&features]).is_sorted_by(|a, b| a < b) {
+            return Err(Error::Numerical(
+                "the undetermined columns are out of order or range".into(),
+            ));
         }
+        Ok(())
     }
 }

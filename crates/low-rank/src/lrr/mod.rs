@@ -60,7 +60,8 @@ impl Lrr {
     /// data's, or of its square under [`ErrorModel::Gaussian`].
     ///
     /// The default is about the largest that keeps errors out of Z. For whole samples that is
-    /// 0.75 / (the median length of a sample · (1 + √(samples / 5 features))²).
+    /// about 0.75 / (the median length of a sample · (1 + √(samples / 5 features))²), and with a
+    /// dictionary 2 / the median length of an atom.
     pub fn lambda(mut self, lambda: f64) -> Self {
         self.settings.lambda = Some(lambda);
         self

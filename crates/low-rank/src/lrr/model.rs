@@ -38,7 +38,7 @@ impl<T: Real> LrrModel<T> {
         samples: Mat<f64>,
         errors: ErrorModel,
     ) -> Result<Self> {
-        let Dictionary { mut svd, unit } = Dictionary::new(image)?;
+        let Dictionary { mut svd, unit } = Dictionary::rounded_at(image, f64::EPS)?;
         svd.right = Dense::product(samples.as_ref(), svd.right.view());
         Ok(Self { svd: svd.cast(), unit, errors })
     }
@@ -46,7 +46,7 @@ impl<T: Real> LrrModel<T> {
     /// Writes each sample as the shortest combination of the corrected samples that is nearest to it.
     ///
     /// Nearness is in the l1 norm if the fit was for [`ErrorModel::Entries`], and otherwise in the
-    /// l2 norm. There is no λ: a sample's result does not depend on the others.
+    /// l2 norm. There is no λ: a sample's coefficients and score do not depend on the others.
     ///
     /// # Errors
     ///

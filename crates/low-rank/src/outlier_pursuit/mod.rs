@@ -20,7 +20,7 @@ const METHOD: &str = "outlier pursuit";
 /// > the least ‖L‖\* + λ Σᵢ‖Eᵢ‖₂ such that X = L + E,
 ///
 /// where Eᵢ is a row. If most samples lie in one subspace, the rows of L span it and E is zero
-/// but for the other samples, whatever their size.
+/// but for the other samples, even if those are a billion times as long.
 ///
 /// The report's `gap` is (objective − a proven lower bound) / objective.
 ///
@@ -46,7 +46,8 @@ impl OutlierPursuit {
     }
 
     /// The weight of the errors; less of it gives a lower rank. It has no unit, and from 1 up
-    /// nothing is an error. The default is 0.9 / (1 + √(samples / features)).
+    /// nothing is an error. The default is about 0.9 / (1 + √(samples / features)), which keeps noise
+    /// out of L, and more if the inliers fill many of the dimensions.
     pub fn lambda(mut self, lambda: f64) -> Self {
         self.settings.lambda = Some(lambda);
         self

@@ -62,7 +62,7 @@ impl<T: Real> Screening<T> {
         &self.singular_values
     }
 
-    /// The span of the rows of L.
+    /// The span of the rows of L, or for new samples that of the model.
     pub fn subspace(&self) -> &Subspace<T> {
         &self.model.subspace
     }
@@ -112,7 +112,8 @@ impl<T: Real> OutlierModel<T> {
         let values = vec![1.0; basis.view().ncols()];
         let projector =
             Dictionary { svd: Factors { left: basis.clone(), values, right: basis }, unit: 1.0 };
-        Ok(Screening::new(projector.represent(samples.as_mat_ref())?))
+        let screening = Screening::new(projector.represent(samples.as_mat_ref())?);
+        Ok(Screening { model: self.clone(), ..screening })
     }
 
     model_methods!();

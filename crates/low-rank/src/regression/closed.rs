@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{
     Dictionary, ErrorModel,
     fit::{Proof, Solution},
-    problem::{Atoms, Problem},
+    problem::{Atoms, Problem, check_range},
 };
 
 pub(super) fn solve<T: Real>(
@@ -62,11 +62,11 @@ fn least_norm<T: Real>(problem: &Problem<'_, T>) -> Result<Factors<f64>> {
             let entries: Vec<f64> =
                 problem.scaled_coordinates(&reciprocals(&problem.gains), f64::INFINITY);
             let matrix = MatRef::from_column_major_slice(&entries, problem.rank(), problem.count());
-            let Dictionary { mut svd, unit } = Dictionary::new(matrix)?;
+            let Dictionary { mut svd, unit } = Dictionary::rounded_at(matrix, T::EPS)?;
+            if svd.values.len() < problem.rank().min(problem.count()) {
+                check_range(problem.samples)?;
+            }
             svd.values.iter_mut().for_each(|value| *value *= unit);
-            // Smaller values are the rounding of the samples.
-            let floor = svd.values.first().map_or(0.0, |first| first * T::EPS);
-            svd.truncate(svd.values.iter().take_while(|&&value| value > floor).count());
             svd
         }
     })

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use core_linalg::{
-    Dense, MatRef, Real, Result, binary_scale, panel,
+    Dense, Error, MatRef, Real, Result, binary_scale, panel,
     product::{multiply, project_out, scaled},
     statistics::median,
     threshold::{self, Factors, Rule},
@@ -13,6 +13,8 @@ use super::ErrorModel;
 
 /// `f64` cannot tell a singular value below this share of the matrix's norm from zero.
 const NUMERICAL_ZERO: f64 = 1e-13;
+/// Past this ratio of the norm to a typical row or column, what looks like zero may be the data.
+const WIDEST_RANGE: f64 = 1e10;
 /// The basis is good to this share of a sample's length.
 const BASIS_ERROR: f64 = 1e-9;
 
@@ -25,6 +27,15 @@ pub(crate) struct Dictionary {
 impl Dictionary {
     /// Factorises finite `atoms`, without the directions that are only their rounding.
     pub(crate) fn new<T: Real>(atoms: MatRef<'_, T>) -> Result<Self> {
+        let dictionary = Self::rounded_at(atoms, T::EPS)?;
+        if dictionary.svd.values.len() < atoms.nrows().min(atoms.ncols()) {
+            check_range(atoms)?;
+        }
+        Ok(dictionary)
+    }
+
+    /// The same for entries with the relative error `eps`, whatever their range.
+    pub(crate) fn rounded_at<T: Real>(atoms: MatRef<'_, T>, eps: f64) -> Result<Self> {
         if atoms.ncols() == 0 {
             let [left, right] =
                 [atoms.nrows(), 0].map(|rows| Dense::from_columns(Vec::new(), rows, 0));
@@ -34,7 +45,7 @@ impl Dictionary {
         let lengths = column_lengths(atoms, unit);
         let norm = lengths.iter().map(|length| length * length).sum::<f64>().sqrt();
         let typical_norm = median(&lengths).unwrap_or(0.0) * (lengths.len() as f64).sqrt();
-        let floor = (T::EPS * typical_norm).max(NUMERICAL_ZERO * norm);
+        let floor = (eps * typical_norm).max(NUMERICAL_ZERO * norm);
         let rank = atoms.nrows().min(atoms.ncols());
         Ok(Self { svd: threshold::apply(atoms, unit, Rule::Truncate { rank, floor })?, unit })
     }
@@ -211,6 +222,23 @@ impl<'a, T: Real> Problem<'a, T> {
     pub(super) fn norm(&self) -> f64 {
         self.lengths.iter().map(|length| length * length).sum::<f64>().sqrt()
     }
+}
+
+/// Refuses a matrix in which a few huge entries would push all others below its rounding.
+pub(super) fn check_range<T: Real>(matrix: MatRef<'_, T>) -> Result<()> {
+    let (largest, unit) = (matrix.norm_max(), binary_scale(matrix.norm_max().widen()));
+    let dwarfs = |lines: MatRef<'_, T>| {
+        let lengths = column_lengths(lines, unit);
+        let norm = ErrorModel::Samples.loss(&lengths);
+        median(&lengths).is_some_and(|typical| norm > WIDEST_RANGE * typical)
+    };
+    if dwarfs(matrix) || dwarfs(matrix.transpose()) {
+        return Err(Error::Numerical(format!(
+            "entries of size {largest:.1e} are over {WIDEST_RANGE:e} times most of the data, which \
+             rounding would erase; remove them, or bring the features to one unit"
+        )));
+    }
+    Ok(())
 }
 
 /// The length of each column of `matrix` / `unit`.

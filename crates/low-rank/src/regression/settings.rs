@@ -120,7 +120,7 @@ impl Settings {
                 return Err(Error::parameter("lambda", lambda, "left unset for clean data"));
             }
             (ErrorModel::None, None) => None,
-            (_, given) => Some(given.unwrap_or_else(|| lambda::default(problem))),
+            (_, given) => Some(given.map_or_else(|| lambda::default(problem), Ok)?),
         };
         let lambda = stated.map_or(f64::INFINITY, |stated| problem.inner_lambda(stated));
         let gap = self.tolerance.unwrap_or(problem.errors.default_gap());

@@ -5,6 +5,7 @@ mod awkward;
 mod completion;
 mod optimality;
 mod path;
+mod ranges;
 mod recovery;
 mod representation;
 mod representation_optimality;

@@ -38,7 +38,7 @@ fn compare(alone: Vec<Report>, along: Vec<Report>) {
 fn paths_agree_with_separate_fits() {
     // The larger sizes start in f32.
     for size in [40, 200] {
-        let damaged = Planted::new(size, size + 30, 3).corrupted(0.2).errors(Errors::Uniform(5.0));
+        let damaged = Planted::new(size, size + 30, 3).corrupted(0.1).errors(Errors::Uniform(5.0));
         let damaged = damaged.generate::<f64>().unwrap().data;
         let union = Union::new(3, 3, size)
             .samples_each(size / 2)

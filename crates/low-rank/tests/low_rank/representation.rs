@@ -37,11 +37,18 @@ fn lrr_separates_subspaces_and_outliers_exactly_by_default() {
     for (union, rank) in [
         (Union::new(5, 4, 200).outliers(50), 20),
         (Union::new(5, 4, 600).samples_each(60).outliers(60), 20),
-        (Union::new(2, 2, 10).samples_each(500).outliers(100), 4),
     ] {
         case::<f64>(union.clone(), rank, 1e-7);
         case::<f32>(union, rank, 1e-4);
     }
+}
+
+#[test]
+fn lrr_finds_outliers_that_lie_partly_in_the_subspaces() {
+    let planted = Union::new(2, 2, 10).samples_each(500).outliers(100).generate::<f64>().unwrap();
+    let found = Lrr::new().fit(&planted.data).unwrap();
+    assert_eq!((found.rank(), found.outliers()), (4, &outliers_of(&planted)[..]));
+    assert_eq!(rows_with_errors(found.error()), found.outliers());
 }
 
 #[test]

@@ -35,7 +35,7 @@ pub(crate) struct Complete {
     #[command(flatten)]
     places: Places,
 
-    /// With --lambda the duality gap to reach [default: 1e-4]; otherwise the residual [default: 1e-6]
+    /// With --lambda the duality gap to reach [default: 1e-4]; otherwise the residual [default: 5e-7]
     #[arg(long)]
     tolerance: Option<f64>,
 

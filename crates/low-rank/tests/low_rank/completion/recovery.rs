@@ -97,7 +97,7 @@ fn a_shape_too_large_to_be_dense_is_completed() {
     for (i, j, value) in problem.held_out.triplets().map(spread) {
         assert!((completed.predict(&[(i, j)]).unwrap()[0] - value).abs() < 1e-5);
     }
-    assert!(completed.to_dense().unwrap_err().to_string().contains("predict"));
+    assert!(completed.to_dense().unwrap_err().to_string().contains("use the factors"));
 }
 
 #[test]
