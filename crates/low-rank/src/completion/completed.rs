@@ -179,7 +179,9 @@ impl<T: Real> Completed<T> {
             report.objective = Some(objective * scale * scale).filter(|value| value.is_finite());
             report.gap = bound.map(|bound| ((objective - bound) / objective).max(0.0));
             let promised = settings.lambda.and(settings.tolerance.or(Some(DEFAULT_GAP)));
-            if report.converged() && promised.is_some() && report.gap > promised {
+            // The factors are rounded to `T`, so no less can be promised.
+            if report.converged() && promised.is_some_and(|gap| report.gap > Some(gap.max(T::EPS)))
+            {
                 report.stop = Stop::Stalled;
             }
         }

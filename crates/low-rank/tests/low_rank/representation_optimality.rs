@@ -71,9 +71,9 @@ fn the_gradient_of_the_loss_is_a_subgradient_of_the_nuclear_norm() {
         for errors in [ErrorModel::Samples, ErrorModel::Gaussian] {
             let lrr = Lrr::new().errors(errors).tolerance(1e-9);
             let own = (samples_each < 100).then(|| (lrr.fit(&data).unwrap(), &data));
-            for (found, atoms) in
-                own.into_iter().chain([(lrr.fit_dictionary(&data, &few).unwrap(), &few)])
-            {
+            // The default would fit the atoms themselves exactly, where the loss has no gradient.
+            let by_few = lrr.lambda(0.3).fit_dictionary(&data, &few).unwrap();
+            for (found, atoms) in own.into_iter().chain([(by_few, &few)]) {
                 let g =
                     gradient(errors, found.lambda().unwrap(), found.error()) * atoms.transpose();
                 assert_subgradient(g, found.to_dense().unwrap().as_ref());
