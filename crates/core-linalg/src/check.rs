@@ -78,6 +78,32 @@ pub fn positive(name: &'static str, value: f64) -> Result<f64> {
     }
 }
 
+/// Checks that a setting is finite and not below zero.
+///
+/// # Errors
+///
+/// [`Error::Parameter`].
+pub fn not_negative(name: &'static str, value: f64) -> Result<f64> {
+    if value >= 0.0 && value.is_finite() {
+        Ok(value)
+    } else {
+        Err(Error::parameter(name, value, "finite and at least 0"))
+    }
+}
+
+/// Checks that a count is from 1 to `most`.
+///
+/// # Errors
+///
+/// [`Error::Parameter`].
+pub fn count(name: &'static str, value: usize, most: usize) -> Result<usize> {
+    match value {
+        0 => Err(Error::parameter(name, value, "at least 1")),
+        _ if value > most => Err(Error::parameter(name, value, format!("from 1 to {most}"))),
+        _ => Ok(value),
+    }
+}
+
 /// Checks that a relative tolerance is above zero and below one.
 ///
 /// # Errors

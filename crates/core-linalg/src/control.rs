@@ -21,7 +21,7 @@ pub struct Progress {
     pub residual: f64,
     /// The rank of the iterate, where it has one.
     pub rank: Option<usize>,
-    /// The share of the needed digits gained so far, from 0 to 1. It never falls.
+    /// The share of the work done, or of the needed digits gained, from 0 to 1. It never falls.
     pub completion: f64,
 }
 
@@ -132,8 +132,20 @@ impl<'a> Monitor<'a> {
     ///
     /// Returns the reason to stop, if a budget has run out.
     pub fn step(&mut self, residual: f64, target: f64, rank: Option<usize>) -> Option<Stop> {
+        self.record(residual.ln() / target.ln(), residual, rank)
+    }
+
+    /// Records a step of a job of known length, of which `share` is now done.
+    ///
+    /// Returns the reason to stop, if the job is done or a budget has run out.
+    pub fn advance(&mut self, share: f64, residual: f64) -> Option<Stop> {
+        let exhausted = self.record(share, residual, None);
+        if share >= 1.0 { Some(Stop::Completed) } else { exhausted }
+    }
+
+    fn record(&mut self, completion: f64, residual: f64, rank: Option<usize>) -> Option<Stop> {
         self.iterations += 1;
-        self.completion = self.completion.max((residual.ln() / target.ln()).clamp(0.0, 1.0));
+        self.completion = self.completion.max(completion.clamp(0.0, 1.0));
         tracing::debug!(iteration = self.iterations, residual, rank);
         if let Some(observer) = &self.control.observer {
             let (iteration, completion) = (self.iterations, self.completion);

@@ -19,6 +19,8 @@ pub enum Stop {
     Cancelled,
     /// Rounding stopped its progress short of the tolerance.
     Stalled,
+    /// It has no tolerance, and did all the work asked of it.
+    Completed,
 }
 
 /// How an iterative fit ended. Each method's documentation defines its residual and gap.
@@ -52,6 +54,7 @@ impl fmt::Display for Report {
             Stop::IterationLimit => "stopped at the limit of",
             Stop::TimeLimit => "ran out of time after",
             Stop::Cancelled => "cancelled after",
+            Stop::Completed => "completed",
             Stop::Stalled => "stalled at rounding level after",
         };
         let plural = if self.iterations == 1 { "" } else { "s" };

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use faer::MatRef;
 use rayon::prelude::*;
 
-use crate::{Error, Real, Result, memory};
+use crate::{Error, Real, Result, check, memory};
 
 /// A matrix that stores some of its entries, row by row, with rising columns in each row.
 ///
@@ -33,6 +33,7 @@ struct Pattern {
 
 /// Entries that repay a thread of their own.
 const ENTRIES_PER_THREAD: usize = 1 << 16;
+const ROWS_PER_THREAD: usize = 1 << 13;
 /// The most rows or columns. Each costs memory even if it is empty.
 const LONGEST_SIDE: usize = 1 << 28;
 
@@ -67,6 +68,38 @@ impl<T: Real> Sparse<T> {
                 let place = (row, pair[0]);
                 return Err(Error::parameter("the place of two entries", place, "given only once"));
             }
+        }
+        Ok(Self { pattern: Arc::new(Pattern { columns, starts, indices }), values: values.into() })
+    }
+
+    /// Takes compressed rows: row i has the `indices` and `values` from `starts[i]` to `starts[i + 1]`.
+    ///
+    /// # Errors
+    ///
+    /// The starts do not rise from 0 to the number of entries, a row's columns do not rise or lie
+    /// outside the matrix, or a side is longer than 2²⁸.
+    pub fn from_compressed(
+        columns: usize,
+        starts: Vec<usize>,
+        indices: Vec<u32>,
+        values: Vec<T>,
+    ) -> Result<Self> {
+        check_shape((starts.len().saturating_sub(1), columns))?;
+        check::size("the number of values", values.len(), indices.len())?;
+        let ends = (starts.first(), starts.last());
+        if ends != (Some(&0), Some(&values.len())) || !starts.is_sorted() {
+            let valid = format!("those of a list that rises from 0 to {}", values.len());
+            return Err(Error::parameter("the first and last start", ends, valid));
+        }
+        let unsound = |ends: &[usize]| {
+            let row = &indices[ends[0]..ends[1]];
+            !row.is_sorted_by(|a, b| a < b) || row.last().is_some_and(|&j| j as usize >= columns)
+        };
+        if let Some(row) =
+            starts.par_windows(2).with_min_len(ROWS_PER_THREAD).position_first(unsound)
+        {
+            let valid = format!("one whose columns rise and are below {columns}");
+            return Err(Error::parameter("a compressed row", row, valid));
         }
         Ok(Self { pattern: Arc::new(Pattern { columns, starts, indices }), values: values.into() })
     }

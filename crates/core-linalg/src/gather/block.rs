@@ -4,32 +4,26 @@ use faer::{Accum, Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use crate::{
-    Real, memory,
+    Real,
     product::{gram, multiply_into},
+    simd::Padded,
 };
 
 /// The values in a cache line, and in the widest vector.
-pub(super) const LINE: usize = 8;
+pub(super) const LINE: usize = Padded::<f64>::LINE;
 /// The rows that a thread takes at a time.
 const PANEL_ROWS: usize = 1024;
 /// Each panel of a Gram matrix holds a square matrix until they are added up.
 const MOST_PANELS: usize = 16;
 
-/// A tall `f64` matrix whose rows are padded with zeros to whole cache lines.
+/// A tall, [`Padded`] `f64` matrix.
 #[derive(Clone, Debug)]
-pub struct Block {
-    shape: (usize, usize),
-    buffer: Vec<f64>,
-    /// The first value of `buffer` that starts a cache line.
-    start: usize,
-}
+pub struct Block(Padded<f64>);
 
 impl Block {
     /// A block of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        let buffer: Vec<f64> = memory::zeros(rows * padded(columns) + LINE);
-        let start = (buffer.as_ptr().addr() / size_of::<f64>()).wrapping_neg() % LINE;
-        Self { shape: (rows, columns), buffer, start }
+        Self(Padded::zeros(rows, columns))
     }
 
     /// The block with `entry(row, column)` in each place.
@@ -39,8 +33,8 @@ impl Block {
         entry: impl Fn(usize, usize) -> f64 + Sync,
     ) -> Self {
         let mut block = Self::zeros(rows, columns);
-        let lines =
-            block.values_mut().par_chunks_exact_mut(padded(columns)).with_min_len(PANEL_ROWS);
+        let stride = block.stride();
+        let lines = block.values_mut().par_chunks_exact_mut(stride).with_min_len(PANEL_ROWS);
         lines.enumerate().for_each(|(i, row)| {
             row[..columns].iter_mut().enumerate().for_each(|(j, value)| *value = entry(i, j));
         });
@@ -54,19 +48,17 @@ impl Block {
 
     /// The rows and columns.
     pub fn shape(&self) -> (usize, usize) {
-        self.shape
+        self.0.shape()
     }
 
     /// The matrix.
     pub fn view(&self) -> MatRef<'_, f64> {
-        let (rows, columns) = self.shape;
-        MatRef::from_row_major_slice(self.values(), rows, self.stride()).subcols(0, columns)
+        self.0.view()
     }
 
     /// The matrix, to change.
     pub fn view_mut(&mut self) -> MatMut<'_, f64> {
-        let ((rows, columns), stride) = (self.shape, self.stride());
-        MatMut::from_row_major_slice_mut(self.values_mut(), rows, stride).subcols_mut(0, columns)
+        self.0.view_mut()
     }
 
     /// One row.
@@ -76,7 +68,7 @@ impl Block {
     /// If there is no such row.
     #[inline]
     pub fn row(&self, row: usize) -> &[f64] {
-        &self.values()[row * self.stride()..][..self.shape.1]
+        &self.0[row][..self.shape().1]
     }
 
     /// Multiplies each row by its entry of `weights`.
@@ -93,7 +85,7 @@ impl Block {
     ///
     /// If the shapes do not fit.
     pub fn multiply_by(&mut self, right: MatRef<'_, f64>) {
-        let ((rows, columns), stride) = (self.shape, self.stride());
+        let ((rows, columns), stride) = (self.shape(), self.stride());
         if right.ncols() != columns {
             let mut out = Self::zeros(rows, right.ncols());
             multiply_into(out.view_mut(), Accum::Replace, self.view(), right);
@@ -110,7 +102,7 @@ impl Block {
 
     /// The lower triangle of BᵀB.
     pub fn gram(&self) -> Mat<f64> {
-        let ((rows, columns), view) = (self.shape, self.view());
+        let ((rows, columns), view) = (self.shape(), self.view());
         let height = PANEL_ROWS.max(rows.div_ceil(MOST_PANELS));
         let parts: Vec<_> =
             view.par_row_chunks(height).map(|part| gram(part.transpose())).collect();
@@ -119,22 +111,16 @@ impl Block {
 
     #[inline(always)]
     pub(super) fn stride(&self) -> usize {
-        padded(self.shape.1)
+        self.0.stride()
     }
 
     #[inline(always)]
     pub(super) fn values(&self) -> &[f64] {
-        &self.buffer[self.start..][..self.shape.0 * self.stride()]
+        self.0.values()
     }
 
     #[inline(always)]
     pub(super) fn values_mut(&mut self) -> &mut [f64] {
-        let length = self.shape.0 * self.stride();
-        &mut self.buffer[self.start..][..length]
+        self.0.values_mut()
     }
-}
-
-#[inline(always)]
-fn padded(columns: usize) -> usize {
-    columns.max(1).next_multiple_of(LINE)
 }

@@ -28,11 +28,13 @@
 //! ```
 
 mod pack;
+mod padded;
 
 use std::iter::Sum;
 
 pub use pack::{Lanes, Pack};
-pub use pulp::Simd;
+pub use padded::Padded;
+pub use pulp::{Simd, WithSimd};
 
 use crate::Real;
 
@@ -103,7 +105,14 @@ where
     let mut lengths = read.iter().map(|s| s.len()).chain(write.iter().map(|s| s.len()));
     let length = lengths.next().unwrap_or(0);
     assert!(lengths.all(|other| other == length), "a kernel's arrays must have one length");
-    pulp::Arch::new().dispatch(Loop { kernel, read, write, length })
+    dispatch(Loop { kernel, read, write, length })
+}
+
+/// Runs a loop that does not fit [`Kernel`] on the widest vectors. As there, mark all that it
+/// calls `#[inline(always)]`.
+#[inline(always)]
+pub fn dispatch<W: WithSimd>(work: W) -> W::Output {
+    pulp::Arch::new().dispatch(work)
 }
 
 struct Loop<'k, 'r, 'w, T, K, const READ: usize, const WRITE: usize, const SUMS: usize> {
@@ -135,7 +144,7 @@ where
     }
 }
 
-impl<T: Real, K, const READ: usize, const WRITE: usize, const SUMS: usize> pulp::WithSimd
+impl<T: Real, K, const READ: usize, const WRITE: usize, const SUMS: usize> WithSimd
     for Loop<'_, '_, '_, T, K, READ, WRITE, SUMS>
 where
     K: Kernel<T, READ, WRITE, SUMS>,

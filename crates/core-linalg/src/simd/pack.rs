@@ -46,6 +46,8 @@ lanes! {
     fn lanes_sub(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = sub_f32s | sub_f64s;
     fn lanes_mul(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = mul_f32s | mul_f64s;
     fn lanes_div(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = div_f32s | div_f64s;
+    fn lanes_mul_add(a: Vector<Self, S>, b: Vector<Self, S>, c: Vector<Self, S>) -> Vector<Self, S>
+        = mul_add_e_f32s | mul_add_e_f64s;
     fn lanes_min(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = min_f32s | min_f64s;
     fn lanes_max(a: Vector<Self, S>, b: Vector<Self, S>) -> Vector<Self, S> = max_f32s | max_f64s;
     fn lanes_abs(a: Vector<Self, S>) -> Vector<Self, S> = abs_f32s | abs_f64s;
@@ -66,10 +68,12 @@ pub struct Pack<T: Real, S: Simd> {
 }
 
 impl<T: Real, S: Simd> Pack<T, S> {
-    pub(super) const WIDTH: usize = size_of::<Vector<T, S>>() / size_of::<T>();
+    /// The number of lanes.
+    pub const WIDTH: usize = size_of::<Vector<T, S>>() / size_of::<T>();
 
+    /// Zero in every lane.
     #[inline(always)]
-    pub(super) fn zero(simd: S) -> Self {
+    pub fn zero(simd: S) -> Self {
         Self { simd, lanes: bytemuck::Zeroable::zeroed() }
     }
 
@@ -97,13 +101,40 @@ impl<T: Real, S: Simd> Pack<T, S> {
         }
     }
 
+    /// The first `N` vectors of `values`, which must hold as many.
     #[inline(always)]
-    pub(super) fn total(self) -> T {
+    pub fn read<const N: usize>(simd: S, values: &[T]) -> [Self; N] {
+        let (mut packs, values) = ([Self::zero(simd); N], &values[..N * Self::WIDTH]);
+        for (at, pack) in packs.iter_mut().enumerate() {
+            pack.load(&values[at * Self::WIDTH..][..Self::WIDTH]);
+        }
+        packs
+    }
+
+    /// Replaces the first `N` vectors of `values`, which must hold as many.
+    #[inline(always)]
+    pub fn write<const N: usize>(packs: [Self; N], values: &mut [T]) {
+        let values = &mut values[..N * Self::WIDTH];
+        for (at, pack) in packs.iter().enumerate() {
+            pack.store(&mut values[at * Self::WIDTH..][..Self::WIDTH]);
+        }
+    }
+
+    /// `x · factor + term`, rounded once where the processor can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Self, term: Self) -> Self {
+        self.with(T::lanes_mul_add(self.simd, self.lanes, factor.lanes, term.lanes))
+    }
+
+    /// The sum of the lanes.
+    #[inline(always)]
+    pub fn total(self) -> T {
         T::lanes_total(self.simd, self.lanes)
     }
 
+    /// The largest lane.
     #[inline(always)]
-    pub(super) fn largest(self) -> T {
+    pub fn largest(self) -> T {
         T::lanes_largest(self.simd, self.lanes)
     }
 
@@ -141,7 +172,13 @@ impl<T: Real, S: Simd> Pack<T, S> {
     /// `inside` where `|x| ≤ limit`, and `outside` elsewhere, NaN included.
     #[inline(always)]
     pub fn select_within(self, limit: T, inside: Self, outside: Self) -> Self {
-        let mask = T::lanes_at_most(self.simd, self.abs().lanes, self.splat(limit).lanes);
+        self.abs().select_at_most(self.splat(limit), inside, outside)
+    }
+
+    /// `inside` where `x ≤ limit`, and `outside` elsewhere, NaN included.
+    #[inline(always)]
+    pub fn select_at_most(self, limit: Self, inside: Self, outside: Self) -> Self {
+        let mask = T::lanes_at_most(self.simd, self.lanes, limit.lanes);
         self.with(T::lanes_select(self.simd, mask, inside.lanes, outside.lanes))
     }
 
