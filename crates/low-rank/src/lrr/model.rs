@@ -29,6 +29,8 @@ pub struct LrrModel<T> {
     svd: Factors<T>,
     unit: f64,
     errors: ErrorModel,
+    /// The score that was far above the usual in the fit.
+    cutoff: f64,
 }
 
 impl<T: Real> LrrModel<T> {
@@ -37,16 +39,17 @@ impl<T: Real> LrrModel<T> {
         image: MatRef<'_, f64>,
         samples: Mat<f64>,
         errors: ErrorModel,
+        cutoff: f64,
     ) -> Result<Self> {
         let Dictionary { mut svd, unit } = Dictionary::rounded_at(image, f64::EPS)?;
         svd.right = Dense::product(samples.as_ref(), svd.right.view());
-        Ok(Self { svd: svd.cast(), unit, errors })
+        Ok(Self { svd: svd.cast(), unit, errors, cutoff })
     }
 
     /// Writes each sample as the shortest combination of the corrected samples that is nearest to it.
     ///
     /// Nearness is in the l1 norm if the fit was for [`ErrorModel::Entries`], and otherwise in the
-    /// l2 norm. There is no λ: a sample's coefficients and score do not depend on the others.
+    /// l2 norm. There is no λ: a sample's coefficients, score and flag do not depend on the others.
     ///
     /// # Errors
     ///
@@ -62,7 +65,7 @@ impl<T: Real> LrrModel<T> {
 
     fn represent(&self, samples: MatRef<'_, T>) -> Result<Representation<T>> {
         let dictionary = Dictionary { svd: self.svd.clone().cast(), unit: self.unit };
-        Ok(Representation::new(dictionary.represent(samples)?))
+        Ok(Representation::judged(dictionary.represent(samples)?, Some(self.cutoff)))
     }
 
     model_methods!();
@@ -74,6 +77,7 @@ impl<T: Real> Model for LrrModel<T> {
 
     fn validate(&self) -> Result<()> {
         check::positive("the unit", self.unit)?;
+        check::not_negative("the cutoff", self.cutoff)?;
         self.svd.validate()
     }
 }

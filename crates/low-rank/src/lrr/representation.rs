@@ -32,7 +32,12 @@ pub struct Representation<T> {
 
 impl<T: Real> Representation<T> {
     pub(super) fn new(fit: Fit<T>) -> Self {
-        let outliers = Outliers::of(&fit);
+        Self::judged(fit, None)
+    }
+
+    /// With a model's `cutoff` for outliers.
+    pub(super) fn judged(fit: Fit<T>, cutoff: Option<f64>) -> Self {
+        let outliers = Outliers::of(&fit, cutoff);
         let Factors { left, values, right } = fit.coefficients;
         Self {
             left: scale_columns(right.view(), &values),
@@ -109,7 +114,12 @@ impl<T: Real> Representation<T> {
     /// The corrected data is too large to factorise in `f64`.
     pub fn model(&self) -> Result<LrrModel<T>> {
         let weights: Vec<f64> = self.singular_values.iter().map(|value| value.recip()).collect();
-        LrrModel::new(self.image.as_ref(), scale_columns(self.left(), &weights), self.errors)
+        LrrModel::new(
+            self.image.as_ref(),
+            scale_columns(self.left(), &weights),
+            self.errors,
+            self.outliers.cutoff,
+        )
     }
 
     /// The λ that was used, or `None` for clean data.
@@ -128,7 +138,8 @@ impl<T: Real> Representation<T> {
         let lengths = |matrix: MatRef<'_, T>| {
             matrix.row_iter().map(|row| row.norm_l2().widen()).collect::<Vec<_>>()
         };
-        let outliers = Outliers::scored(lengths(error.as_ref()), &lengths(samples));
+        let outliers =
+            Outliers::scored(lengths(error.as_ref()), &lengths(samples), self.outliers.cutoff);
         Self { error: Dense::copy_of(error.as_ref()), outliers, ..self }
     }
 }

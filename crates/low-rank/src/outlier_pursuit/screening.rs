@@ -1,16 +1,20 @@
 //! The result of outlier pursuit, and its model for new samples.
 
 use core_linalg::{
-    Dense, MatRef, Matrix, Missing, Real, Report, Result, model_file::Model, model_methods,
+    Dense, MatRef, Matrix, Missing, Real, Report, Result, check, model_file::Model, model_methods,
     threshold::Factors,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Subspace,
-    outliers::Outliers,
+    outliers::{Outliers, far_above_usual},
     regression::{Dictionary, Fit},
 };
+
+/// The share of ‖L‖² that may be noise. Leaving it out raises a usual score by less than half of
+/// what a flag needs.
+const NOISE_SHARE: f64 = 0.01;
 
 /// X split into a low-rank part L and the errors E of whole samples, with the evidence.
 #[derive(Clone, Debug)]
@@ -26,17 +30,28 @@ pub struct Screening<T> {
 
 impl<T: Real> Screening<T> {
     pub(super) fn new(fit: Fit<T>) -> Self {
+        let (Factors { left, values, right }, rank) = (&fit.coefficients, signal_rank(&fit));
+        let basis = Dense::copy_of(left.view().subcols(0, rank)).transposed();
+        let subspace = Subspace::from_orthonormal(basis, Missing::Reject);
+        // What the subspace leaves out counts towards the scores of new samples.
+        let score = |(sample, &error): (usize, &f64)| {
+            (rank..values.len())
+                .map(|k| values[k] * right.view()[(sample, k)])
+                .fold(error, f64::hypot)
+        };
+        let cutoff =
+            far_above_usual(&Vec::from_iter(fit.error_lengths.iter().enumerate().map(score)));
+        let outliers = Outliers::of(&fit, None);
+        Self::with_model(fit, OutlierModel { subspace, cutoff }, outliers)
+    }
+
+    fn with_model(fit: Fit<T>, model: OutlierModel<T>, outliers: Outliers) -> Self {
         Self {
-            outliers: Outliers::of(&fit),
+            outliers,
             low_rank: fit.corrected.transposed(),
             error: fit.error.transposed(),
             singular_values: fit.coefficients.values,
-            model: OutlierModel {
-                subspace: Subspace::from_orthonormal(
-                    fit.coefficients.left.cast().transposed(),
-                    Missing::Reject,
-                ),
-            },
+            model,
             lambda: fit.lambda,
             report: fit.report,
         }
@@ -62,7 +77,8 @@ impl<T: Real> Screening<T> {
         &self.singular_values
     }
 
-    /// The span of the rows of L, or for new samples that of the model.
+    /// The span of the rows of L, or for new samples that of the model. If noise has filled over half
+    /// of the dimensions, it leaves out the weakest, which hold up to 1% of ‖L‖².
     pub fn subspace(&self) -> &Subspace<T> {
         &self.model.subspace
     }
@@ -94,11 +110,27 @@ impl<T: Real> Screening<T> {
     }
 }
 
+/// With many samples and few features, a λ that spares the inliers lets their noise into L too. A
+/// subspace with those directions would hold every outlier.
+fn signal_rank<T>(fit: &Fit<T>) -> usize {
+    let (values, features) = (&fit.coefficients.values, fit.coefficients.left.view().nrows());
+    let inexact = fit.error_lengths.iter().filter(|&&length| length > 0.0).count();
+    let is_noisy = values.len() == features || 2 * inexact > fit.error_lengths.len();
+    if !is_noisy || 2 * values.len() <= features {
+        return values.len();
+    }
+    let energy =
+        |first: usize| values[first..].iter().map(|value| (value / values[0]).powi(2)).sum::<f64>();
+    (1..values.len()).find(|&rank| energy(rank) <= NOISE_SHARE * energy(0)).unwrap_or(values.len())
+}
+
 /// The subspace of the inliers, which screens new samples.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "T: Real")]
 pub struct OutlierModel<T> {
     subspace: Subspace<T>,
+    /// The score that was far above the usual in the fit.
+    cutoff: f64,
 }
 
 impl<T: Real> OutlierModel<T> {
@@ -112,8 +144,9 @@ impl<T: Real> OutlierModel<T> {
         let values = vec![1.0; basis.view().ncols()];
         let projector =
             Dictionary { svd: Factors { left: basis.clone(), values, right: basis }, unit: 1.0 };
-        let screening = Screening::new(projector.represent(samples.as_mat_ref())?);
-        Ok(Screening { model: self.clone(), ..screening })
+        let fit = projector.represent(samples.as_mat_ref())?;
+        let outliers = Outliers::of(&fit, Some(self.cutoff));
+        Ok(Screening::with_model(fit, self.clone(), outliers))
     }
 
     model_methods!();
@@ -124,6 +157,7 @@ impl<T: Real> Model for OutlierModel<T> {
     type Scalar = T;
 
     fn validate(&self) -> Result<()> {
+        check::not_negative("the cutoff", self.cutoff)?;
         self.subspace.validate()
     }
 }

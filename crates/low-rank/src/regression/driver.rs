@@ -136,6 +136,7 @@ pub(super) fn solve<T: Real>(
     }
 }
 
+#[expect(clippy::large_enum_variant, reason = "a fit makes two at most")]
 enum Outcome {
     Done(Solution),
     TooNarrow(Warm),

@@ -120,6 +120,9 @@ struct Column {
     is_finite: bool,
 }
 
+/// The same part of DZ and of E.
+type Outputs<'a, T> = (&'a mut [T], &'a mut [T]);
+
 /// Forms DZ and E.
 fn split<T: Real>(
     problem: &Problem<'_, T>,
@@ -132,40 +135,40 @@ fn split<T: Real>(
     let outputs = corrected
         .par_chunks_mut(panel::length(rows))
         .zip(error.par_chunks_mut(panel::length(rows)));
-    let split_panel =
-        |misses: &mut Vec<f64>, (entries, (corrected, error)): (_, (&mut [T], &mut [T]))| {
-            let columns = panel::columns_of(&entries, rows);
-            misses.resize(error.len(), 0.0);
-            let product = MatMut::from_column_major_slice_mut(misses, rows, columns.len());
-            multiply_into(
-                product,
-                Accum::Replace,
-                image.as_ref(),
-                right.view().get(columns.clone(), ..).transpose(),
-            );
-            panel::read(problem.samples, entries, error, |value| value);
-            let parts =
-                misses.chunks_mut(rows).zip(corrected.chunks_mut(rows).zip(error.chunks_mut(rows)));
-            let split_column =
-                |(index, (miss, (corrected, error))): (_, (&mut [f64], (&mut [T], &mut [T])))| {
-                    for ((miss, corrected), &sample) in
-                        miss.iter_mut().zip(&mut *corrected).zip(&*error)
-                    {
-                        (*corrected, *miss) = (T::of(*miss * problem.unit), entry(sample) - *miss);
-                    }
-                    let loss = drop_rounding(problem, proof, index, miss);
-                    error
-                        .iter_mut()
-                        .zip(&*miss)
-                        .for_each(|(error, miss)| *error = T::of(miss * problem.unit));
-                    let is_finite = corrected
-                        .iter()
-                        .zip(&*error)
-                        .fold(true, |all, (a, b)| all & a.is_finite() & b.is_finite());
-                    Column { loss, length: ErrorModel::Samples.loss(miss), is_finite }
-                };
-            columns.zip(parts).map(split_column).collect::<Vec<_>>()
-        };
+    let split_panel = |misses: &mut Vec<f64>,
+                       (entries, (corrected, error)): (_, Outputs<'_, T>)| {
+        let columns = panel::columns_of(&entries, rows);
+        misses.resize(error.len(), 0.0);
+        let product = MatMut::from_column_major_slice_mut(misses, rows, columns.len());
+        multiply_into(
+            product,
+            Accum::Replace,
+            image.as_ref(),
+            right.view().get(columns.clone(), ..).transpose(),
+        );
+        panel::read(problem.samples, entries, error, |value| value);
+        let parts =
+            misses.chunks_mut(rows).zip(corrected.chunks_mut(rows).zip(error.chunks_mut(rows)));
+        let split_column =
+            |(index, (miss, (corrected, error))): (_, (&mut [f64], Outputs<'_, T>))| {
+                for ((miss, corrected), &sample) in
+                    miss.iter_mut().zip(&mut *corrected).zip(&*error)
+                {
+                    (*corrected, *miss) = (T::of(*miss * problem.unit), entry(sample) - *miss);
+                }
+                let loss = drop_rounding(problem, proof, index, miss);
+                error
+                    .iter_mut()
+                    .zip(&*miss)
+                    .for_each(|(error, miss)| *error = T::of(miss * problem.unit));
+                let is_finite = corrected
+                    .iter()
+                    .zip(&*error)
+                    .fold(true, |all, (a, b)| all & a.is_finite() & b.is_finite());
+                Column { loss, length: ErrorModel::Samples.loss(miss), is_finite }
+            };
+        columns.zip(parts).map(split_column).collect::<Vec<_>>()
+    };
     let panels = panel::ranges(rows, count).zip(outputs).map_init(Vec::new, split_panel);
     let columns = panels.collect::<Vec<_>>().into_iter().flatten().collect();
     ([corrected, error].map(|values| Dense::from_columns(values, rows, count)), columns)

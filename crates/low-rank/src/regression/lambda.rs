@@ -39,6 +39,11 @@ const SPIKE_ALLOWANCE: f64 = 2.0;
 /// The largest singular value of noise is within this multiple of the median one.
 const NOISE_EDGE: f64 = 2.5;
 
+/// With fewer features than this, the middle of the spectrum may well be signal. Then losing a typical
+/// feature is made to cost more than a rank, up to [`MOST_CAUTION`] times as much.
+const FEW_FEATURES: f64 = 16.0;
+const MOST_CAUTION: f64 = 8.0;
+
 /// In the caller's unit.
 pub(super) fn default<T: Real>(problem: &Problem<'_, T>) -> Result<f64> {
     if problem.rank() == 0 {
@@ -111,7 +116,10 @@ fn for_entries<T: Real>(atoms: MatRef<'_, T>, values: &[f64], unit: f64) -> f64 
     let share = (FOR_SCATTERED / slope.powf(FALL)).clamp(FOR_CORRELATED, FOR_SCATTERED);
     let typical = median_magnitude(atoms).unwrap_or(unit) / unit;
     let for_spikes = SPIKE_ALLOWANCE / (typical * (rows * columns).sqrt());
-    for_spikes.min(share / (middle * (rows.sqrt() + columns.sqrt())))
+    let short = rows.min(columns);
+    let for_few =
+        (FEW_FEATURES / short).powi(2).min(MOST_CAUTION) * short / (typical * rows * columns);
+    for_spikes.min(for_few.max(share / (middle * (rows.sqrt() + columns.sqrt()))))
 }
 
 /// The singular value that lies this far down the spectrum, zeros included.

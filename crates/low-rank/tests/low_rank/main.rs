@@ -3,6 +3,7 @@
 
 mod awkward;
 mod completion;
+mod few_features;
 mod optimality;
 mod path;
 mod ranges;

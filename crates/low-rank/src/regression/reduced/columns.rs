@@ -11,6 +11,9 @@ use rayon::prelude::*;
 use super::kernels::{Prox, Reflect, Relax, Target, zero_root};
 use crate::regression::{ErrorModel, Problem, penalty::Penalty};
 
+/// One column's state, its root, and its part of the low-rank iterate.
+type ColumnParts<'a, W> = ((&'a mut [W], &'a mut W), &'a mut [W]);
+
 /// More over-relaxation would slow the many problems that converge quickly.
 const RELAXATION: f64 = 1.3;
 
@@ -85,30 +88,26 @@ impl<'a, T: Real, W: Real> Columns<'a, T, W> {
         let (relaxation, rescale) = (W::of(RELAXATION), W::of(penalty.rescale()));
         let mut multiplier = vec![W::zero(); rank];
         let parts = state.chunks_mut(rank).zip(roots).zip(low_rank.chunks_mut(rank));
-        let advance_column =
-            |(column, ((state, root), low_rank)): (usize, ((&mut [W], &mut W), &mut [W]))| {
-                let (data, before) = (self.data(column), Prox { reach, root: *root });
-                let relax = Relax { before, relaxation };
-                let [inside] =
-                    simd::run(&relax, [data, gains], [state, low_rank, &mut multiplier]).sums;
-                let after = self.solved(before, column, state);
-                let reflect = Reflect { after, rescale };
-                let [du, da, u] =
-                    simd::run(&reflect, [data, gains, &multiplier], [state, low_rank]).sums;
-                *root = after.root;
+        let advance_column = |(column, ((state, root), low_rank)): (usize, ColumnParts<'_, W>)| {
+            let (data, before) = (self.data(column), Prox { reach, root: *root });
+            let relax = Relax { before, relaxation };
+            let [inside] =
+                simd::run(&relax, [data, gains], [state, low_rank, &mut multiplier]).sums;
+            let after = self.solved(before, column, state);
+            let reflect = Reflect { after, rescale };
+            let [du, da, u] =
+                simd::run(&reflect, [data, gains, &multiplier], [state, low_rank]).sums;
+            *root = after.root;
 
-                let square = inside + self.problem.outside[column].powi(2);
-                let loss = if self.problem.errors == ErrorModel::Gaussian {
-                    square
-                } else {
-                    square.sqrt()
-                };
-                let least = self.problem.outside[column].max(zero_root::<W>());
-                let is_exact = after.root.widen() < 2.0 * least
-                    && self.problem.is_in_span(column)
-                    && self.problem.lengths[column] > 0.0;
-                Tally { sums: [du, da, u, loss, f64::from(is_exact)], peak: 0.0 }
-            };
+            let square = inside + self.problem.outside[column].powi(2);
+            let loss =
+                if self.problem.errors == ErrorModel::Gaussian { square } else { square.sqrt() };
+            let least = self.problem.outside[column].max(zero_root::<W>());
+            let is_exact = after.root.widen() < 2.0 * least
+                && self.problem.is_in_span(column)
+                && self.problem.lengths[column] > 0.0;
+            Tally { sums: [du, da, u, loss, f64::from(is_exact)], peak: 0.0 }
+        };
         panel::columns_of(&entries, rank).zip(parts).map(advance_column).sum()
     }
 }

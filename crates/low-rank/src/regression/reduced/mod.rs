@@ -97,11 +97,10 @@ impl<T: Real, W: Real> Splitting for Reduced<'_, T, W> {
             columns.write_target(penalty.now, entries, parts, out);
         })?;
 
-        let mixer = anderson.as_mut().filter(|_| penalty.now == penalty.next);
-        let mixer = mixer.map(|mixer| {
+        let mut mixer = anderson.as_mut().filter(|_| penalty.now == penalty.next);
+        if let Some(mixer) = &mut mixer {
             mixer.start_from(state);
-            mixer
-        });
+        }
         let tallies = thresholder.sweep(
             [state, roots],
             mixer.is_none().then_some(Rule::Shrink(penalty.next.recip())),
