@@ -30,6 +30,7 @@
 //! | [`Reader::read`] | A dense matrix, with zeros where a sparse file stores nothing |
 //! | [`Reader::read_stored`] | A dense or a sparse matrix, as the file has it |
 //! | [`Reader::read_array`] | A dense array with any number of axes |
+//! | [`Reader::read_image`] | One image, with its colours |
 //! | [`read_pairs`] | A list of (row, column) places |
 //!
 //! A place that a sparse file stores twice is an error, where SciPy would add the values.
@@ -69,8 +70,8 @@ pub use array::Array;
 pub use core_linalg::{MatRef, Real, Sparse};
 pub use data::{Data, Frames};
 pub use error::{Error, ErrorKind};
-pub use images::GreyImage;
+pub use images::{GreyImage, Raster};
 pub use pairs::read_pairs;
 pub use reader::Reader;
 pub use stored::{SparseData, Stored};
-pub use writer::{Format, write_matrix, write_vector};
+pub use writer::{Format, write_image, write_matrix, write_sparse, write_vector};

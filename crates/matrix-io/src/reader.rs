@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::layout::Axes;
 use crate::limits::Storage;
 use crate::loaded::Loaded;
-use crate::{Array, Data, Error, ErrorKind, Real, Stored, images, market, matlab, numpy};
+use crate::{Array, Data, Error, ErrorKind, Raster, Real, Stored, images, market, matlab, numpy};
 
 /// Reads a matrix from a file, by its extension, or from a folder of images.
 ///
@@ -109,6 +109,27 @@ impl Reader {
         let path = path.as_ref();
         let array = self.load(path, Axes::Any)?.into_array().map_err(|kind| kind.at(path))?;
         Ok(if self.transpose { array.transposed() } else { array })
+    }
+
+    /// Reads an image with its colours, or an array of height x width, or of height x width x up to 4
+    /// channels. An image whose pixels are all grey has one channel.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read_array`](Self::read_array), or if it is a folder or an array of another shape.
+    pub fn read_image<T: Real>(&self, path: impl AsRef<Path>) -> Result<Raster<T>, Error> {
+        let path = path.as_ref();
+        let read = || match (path.is_dir(), images::is_image(path)) {
+            (true, _) => {
+                Err(ErrorKind::Unsupported("this is a folder, but one image is needed".into()))
+            }
+            (_, true) => {
+                self.refuse_variable().and_then(|()| Raster::open(path, self.expansion_limit))
+            }
+            _ => Raster::from_array(self.load_file(path, Axes::Any)?.into_array()?),
+        };
+        let raster = read().map_err(|kind| kind.at(path))?;
+        Ok(if self.transpose { raster.transposed() } else { raster })
     }
 
     fn load<T: Real>(&self, path: &Path, axes: Axes) -> Result<Loaded<T>, Error> {

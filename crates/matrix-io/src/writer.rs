@@ -4,8 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use core_linalg::view;
 
-use crate::{Error, ErrorKind, MatRef, Real, csv, matlab, numpy};
+use crate::{Error, ErrorKind, MatRef, Raster, Real, Sparse, csv, matlab, numpy};
 
 /// Large enough that system calls cost little beside the copy.
 const BUFFER_BYTES: usize = 1 << 18;
@@ -52,7 +53,7 @@ pub fn write_matrix<T: Real>(
     write_atomically(path.as_ref(), |out| match format {
         Format::Npy => Ok(numpy::write_npy(out, matrix)?),
         Format::Csv => Ok(csv::write(out, matrix)?),
-        Format::Mat => matlab::write(out, name, matrix),
+        Format::Mat => matlab::write(out, name, &[matrix.nrows(), matrix.ncols()], &[matrix]),
     })
 }
 
@@ -68,9 +69,9 @@ pub fn write_vector<T: Real>(
     format: Format,
 ) -> Result<(), Error> {
     match format {
-        Format::Npy => {
-            write_atomically(path.as_ref(), |out| Ok(numpy::write_npy_vector(out, values)?))
-        }
+        Format::Npy => write_atomically(path.as_ref(), |out| {
+            Ok(numpy::write_npy_values(out, (values.len(),), values)?)
+        }),
         _ => write_matrix(
             path,
             name,
@@ -78,6 +79,55 @@ pub fn write_vector<T: Real>(
             format,
         ),
     }
+}
+
+/// Like [`write_matrix`] for an image: height x width, with a third axis if it has several
+/// channels. In CSV, a pixel's channels stand side by side.
+///
+/// # Errors
+///
+/// As for `write_matrix`, or if the values do not fit the shape.
+pub fn write_image<T: Real>(
+    path: impl AsRef<Path>,
+    name: &str,
+    image: &Raster<T>,
+    format: Format,
+) -> Result<(), Error> {
+    let (path, (height, width, channels)) = (path.as_ref(), image.shape);
+    let misfit = |error: core_linalg::Error| ErrorKind::Unsupported(error.to_string());
+    let lines = view::row_major(&image.values, height, width.saturating_mul(channels));
+    let lines = lines.map_err(|error| misfit(error).at(path))?;
+    if channels == 1 || image.values.is_empty() || format == Format::Csv {
+        return write_matrix(path, name, lines, format);
+    }
+    write_atomically(path, |out| {
+        if format == Format::Npy {
+            return Ok(numpy::write_npy_values(out, image.shape, &image.values)?);
+        }
+        let strides = (lines.ncols() as isize, channels as isize);
+        let plane = |channel| view::strided(&image.values[channel..], (height, width), strides);
+        let planes: Result<Vec<_>, _> = (0..channels).map(plane).collect();
+        matlab::write(out, name, &[height, width, channels], &planes.map_err(misfit)?)
+    })
+}
+
+/// Like [`write_matrix`] for a sparse matrix. [`Format::Npy`] gives the `.npz` file of
+/// `scipy.sparse.save_npz`, and CSV a line of row, column and value for each entry, counting from 0.
+///
+/// # Errors
+///
+/// As for `write_matrix`.
+pub fn write_sparse<T: Real>(
+    path: impl AsRef<Path>,
+    name: &str,
+    matrix: &Sparse<T>,
+    format: Format,
+) -> Result<(), Error> {
+    write_atomically(path.as_ref(), |out| match format {
+        Format::Npy => Ok(numpy::write_sparse(out, matrix)?),
+        Format::Csv => Ok(csv::write_triplets(out, matrix)?),
+        Format::Mat => matlab::write_sparse(out, name, matrix),
+    })
 }
 
 pub(crate) fn write_atomically(

@@ -1,11 +1,9 @@
 //! Grey pictures to look at.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
-
+use super::png;
 use crate::writer::write_atomically;
 use crate::{Error, ErrorKind};
 
@@ -58,19 +56,6 @@ impl GreyImage {
     }
 
     fn encode(&self) -> Result<Vec<u8>, ErrorKind> {
-        let count = self.pixels.len();
-        let filled = count > 0 && self.height.checked_mul(self.width) == Some(count);
-        let (true, Ok(height), Ok(width)) = (filled, self.height.try_into(), self.width.try_into())
-        else {
-            return Err(ErrorKind::Unsupported(format!(
-                "cannot make a PNG image of {} x {} from {count} pixels",
-                self.height, self.width
-            )));
-        };
-        let mut png = Vec::new();
-        PngEncoder::new(&mut png)
-            .write_image(&self.pixels, width, height, ExtendedColorType::L8)
-            .map_err(io::Error::other)?;
-        Ok(png)
+        png::encode(&self.pixels, (self.height, self.width, 1), 1)
     }
 }

@@ -4,11 +4,14 @@ mod decode;
 mod folder;
 mod grey_image;
 mod picture;
+mod png;
+mod raster;
 
 use std::path::Path;
 
 pub(crate) use folder::read_folder;
 pub use grey_image::GreyImage;
+pub use raster::Raster;
 
 use crate::data::Order;
 use crate::limits::allocate;

@@ -1,4 +1,4 @@
-//! A decoded image, and its conversion to grey.
+//! A decoded image, and its values in grey or colour.
 
 use std::fmt::{self, Display};
 use std::fs;
@@ -84,6 +84,14 @@ impl Picture {
             Samples::Sixteen(samples) => write_grey(samples, self.channels, out),
         }
     }
+
+    /// Fills `out` with red, green and blue of each pixel. It must have colour.
+    pub(super) fn write_colour<T: Real>(&self, out: &mut [T]) {
+        match &self.samples {
+            Samples::Eight(samples) => write_colour(samples, self.channels, out),
+            Samples::Sixteen(samples) => write_colour(samples, self.channels, out),
+        }
+    }
 }
 
 impl Display for Picture {
@@ -103,6 +111,12 @@ fn write_grey<S: Copy + Into<u32>, T: Real>(samples: &[S], channels: usize, out:
             _ => pixel[0].into(),
         };
         *value = T::of(grey.into());
+    }
+}
+
+fn write_colour<S: Copy + Into<f64>, T: Real>(samples: &[S], channels: usize, out: &mut [T]) {
+    for (values, pixel) in out.as_chunks_mut().0.iter_mut().zip(samples.chunks_exact(channels)) {
+        *values = [0, 1, 2].map(|channel| T::of(pixel[channel].into()));
     }
 }
 

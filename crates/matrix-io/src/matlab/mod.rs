@@ -10,7 +10,7 @@ mod variable;
 mod write;
 
 pub(crate) use read::read;
-pub(crate) use write::write;
+pub(crate) use write::{write, write_sparse};
 
 const HEADER_BYTES: usize = 128;
 /// The header ends with the version and the byte-order mark, two bytes each.

@@ -1,46 +1,82 @@
-//! Writing one dense variable, uncompressed and in native byte order.
+//! Writing one variable, uncompressed and in native byte order.
 
 use std::io::{self, Write};
 
 use super::*;
+use crate::archive::shape_text;
 use crate::writer::write_columns;
-use crate::{ErrorKind, MatRef, Real};
+use crate::{ErrorKind, MatRef, Real, Sparse};
 
 /// MATLAB's `namelengthmax`.
 const MAX_NAME_BYTES: usize = 63;
 /// MATLAB takes lengths and dimensions as signed 32-bit numbers.
 const MAX_LENGTH: usize = i32::MAX as usize;
 
+/// Writes an array of this `shape`, whose `planes` are its first two axes.
 pub(crate) fn write<T: Real>(
     out: &mut impl Write,
     name: &str,
-    matrix: MatRef<'_, T>,
+    shape: &[usize],
+    planes: &[MatRef<'_, T>],
 ) -> Result<(), ErrorKind> {
-    check_name(name)?;
     let single = size_of::<T>() == size_of::<f32>();
     let (class, kind) = if single { (SINGLE_CLASS, SINGLE) } else { (DOUBLE_CLASS, DOUBLE) };
-    let (rows, columns) = matrix.shape();
+    let bytes = shape.iter().fold(size_of::<T>(), |bytes, &length| bytes.saturating_mul(length));
+    start_variable(out, name, [class.into(), 0], shape, &[bytes])?;
+    write_tag(out, kind, bytes)?;
+    planes.iter().try_for_each(|&plane| write_columns(out, plane))?;
+    Ok(out.write_all(padding(bytes))?)
+}
 
-    let mut fields = Vec::new();
-    write_element(&mut fields, UINT32, bytemuck::bytes_of(&[u32::from(class), 0]))?;
-    write_element(&mut fields, INT32, bytemuck::bytes_of(&[rows as u32, columns as u32]))?;
+/// MATLAB's sparse matrices go column by column, and hold doubles only.
+pub(crate) fn write_sparse<T: Real>(
+    out: &mut impl Write,
+    name: &str,
+    matrix: &Sparse<T>,
+) -> Result<(), ErrorKind> {
+    let ((rows, columns), by_column) = (matrix.shape(), matrix.transposed());
+    let (mut starts, mut indices) = (vec![0_u32], Vec::new());
+    for column in 0..columns {
+        indices.extend_from_slice(by_column.row(column).0);
+        starts.push(indices.len() as u32);
+    }
+    let values: Vec<f64> = by_column.values().iter().map(|value| value.widen()).collect();
+    let elements: [(u32, &[u8]); 3] = [
+        (INT32, bytemuck::cast_slice(&indices)),
+        (INT32, bytemuck::cast_slice(&starts)),
+        (DOUBLE, bytemuck::cast_slice(&values)),
+    ];
+    let flags = [SPARSE_CLASS.into(), values.len().max(1) as u32];
+    start_variable(out, name, flags, &[rows, columns], &elements.map(|element| element.1.len()))?;
+    Ok(elements.iter().try_for_each(|&(kind, bytes)| write_element(out, kind, bytes))?)
+}
+
+/// Writes all that comes before the elements of these `lengths`, which hold the values.
+fn start_variable(
+    out: &mut impl Write,
+    name: &str,
+    flags: [u32; 2],
+    shape: &[usize],
+    lengths: &[usize],
+) -> Result<(), ErrorKind> {
+    check_name(name)?;
+    let (mut fields, sides): (_, Vec<u32>) =
+        (Vec::new(), shape.iter().map(|&side| side as u32).collect());
+    write_element(&mut fields, UINT32, bytemuck::bytes_of(&flags))?;
+    write_element(&mut fields, INT32, bytemuck::cast_slice(&sides))?;
     write_element(&mut fields, INT8, name.as_bytes())?;
 
-    let value_bytes = rows.saturating_mul(columns).saturating_mul(size_of::<T>());
-    let total = value_bytes.saturating_add(fields.len() + TAG_BYTES + padding(value_bytes).len());
-    if total.max(rows).max(columns) > MAX_LENGTH {
+    let stored = |&bytes: &usize| bytes.saturating_add(TAG_BYTES + padding(bytes).len());
+    let total = lengths.iter().map(stored).fold(fields.len(), usize::saturating_add);
+    if shape.iter().chain([&total]).any(|&length| length > MAX_LENGTH) {
         return Err(ErrorKind::Unsupported(format!(
-            "a {rows} x {columns} matrix is past the 2 GiB that a level-5 .mat variable holds; \
-             write it as .npy"
+            "a {} matrix is past the 2 GiB that a level-5 .mat variable holds; write it as .npy",
+            shape_text(shape)
         )));
     }
-
     write_header(out)?;
     write_tag(out, MATRIX, total)?;
-    out.write_all(&fields)?;
-    write_tag(out, kind, value_bytes)?;
-    write_columns(out, matrix)?;
-    Ok(out.write_all(padding(value_bytes))?)
+    Ok(out.write_all(&fields)?)
 }
 
 fn check_name(name: &str) -> Result<(), ErrorKind> {

@@ -108,9 +108,10 @@ fn element(code: &str) -> Result<Element, &'static str> {
     })
 }
 
-/// Writes the header of a matrix of floats of type `T`, in native byte order.
+/// Writes the header of an array of type `T`, which is of NumPy's `kind`, in native byte order.
 pub(super) fn write<T>(
     out: &mut impl Write,
+    kind: char,
     shape: impl std::fmt::Debug,
     order: Order,
 ) -> io::Result<()> {
@@ -118,8 +119,9 @@ pub(super) fn write<T>(
     let mark = if ByteOrder::NATIVE == ByteOrder::Little { '<' } else { '>' };
     let width = size_of::<T>();
     let fortran = if order == Order::ColumnMajor { "True" } else { "False" };
-    let text =
-        format!("{{'descr': '{mark}f{width}', 'fortran_order': {fortran}, 'shape': {shape:?}, }}");
+    let text = format!(
+        "{{'descr': '{mark}{kind}{width}', 'fortran_order': {fortran}, 'shape': {shape:?}, }}"
+    );
 
     let text_start = MAGIC.len() + VERSION.len() + size_of::<u16>();
     let length = (text_start + text.len() + 1).next_multiple_of(ALIGNMENT) - text_start;

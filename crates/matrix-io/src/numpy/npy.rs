@@ -1,5 +1,6 @@
 //! `.npy`: one array after a short header.
 
+use std::fmt::Debug;
 use std::io::{self, Read, Write};
 
 use super::header::{self, Contents};
@@ -34,11 +35,16 @@ pub(crate) fn write<T: Real>(out: &mut impl Write, matrix: MatRef<'_, T>) -> io:
     } else {
         (Order::RowMajor, matrix.transpose())
     };
-    header::write::<T>(out, matrix.shape(), order)?;
+    header::write::<T>(out, 'f', matrix.shape(), order)?;
     write_columns(out, lines)
 }
 
-pub(crate) fn write_vector<T: Real>(out: &mut impl Write, values: &[T]) -> io::Result<()> {
-    header::write::<T>(out, (values.len(),), Order::RowMajor)?;
+/// Writes `values` in C order. `shape` is a tuple.
+pub(crate) fn write_values<T: Real>(
+    out: &mut impl Write,
+    shape: impl Debug,
+    values: &[T],
+) -> io::Result<()> {
+    header::write::<T>(out, 'f', shape, Order::RowMajor)?;
     out.write_all(bytemuck::cast_slice(values))
 }
