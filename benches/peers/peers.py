@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import coding
 import completion
 import numpy as np
 import representation
@@ -23,6 +24,15 @@ WORKLOADS: dict[str, Callable[[Matrix], Job[Any]]] = {
     "lrr-hopkins": representation.lrr_hopkins,
     "irpca-faces": representation.irpca_faces,
     "complete-sparse": completion.complete_sparse,
+    "omp-patches": coding.omp(256, 10),
+    "omp-large": coding.omp(1024, 32),
+    "omp-odd": coding.omp(101, 7),
+    "omp-f32": coding.omp(256, 10, dtype=np.float32),
+    "omp-single": coding.omp(256, 10, singly=True),
+    "lasso-patches": coding.lasso(256),
+    "lasso-odd": coding.lasso(101),
+    "dictionary": coding.dictionary,
+    "denoise": coding.denoise,
 }
 
 

@@ -1,5 +1,6 @@
 //! Criterion benchmarks: every method, on a small and a large input, in `f32` and `f64`.
 
+mod coding;
 mod completion;
 mod linalg;
 mod representation;
@@ -22,10 +23,11 @@ fn main() {
         rpca::run::<f64>,
         representation::run::<f32>,
         representation::run::<f64>,
+        completion::run::<f32>,
+        completion::run::<f64>,
+        coding::run::<f32>,
+        coding::run::<f64>,
     ] {
-        suite(&mut criterion).expect("the benchmarks' settings are valid");
-    }
-    for suite in [completion::run::<f32>, completion::run::<f64>] {
         suite(&mut criterion).expect("the benchmarks' settings are valid");
     }
     criterion.final_summary();

@@ -7,8 +7,9 @@ use std::{
 };
 
 /// Each crate may depend on crates in earlier layers only.
-const LAYERS: [&[&str]; 3] = [&["core-linalg"], &["low-rank", "matrix-io"], &["subspace-cli"]];
-const METHOD_CRATES: [&str; 2] = ["core-linalg", "low-rank"];
+const LAYERS: [&[&str]; 3] =
+    [&["core-linalg"], &["low-rank", "matrix-io", "sparse-coding"], &["subspace-cli"]];
+const METHOD_CRATES: [&str; 3] = ["core-linalg", "low-rank", "sparse-coding"];
 const LONGEST_FILE: usize = 400;
 
 fn root() -> &'static Path {

@@ -10,6 +10,7 @@ mod data;
 mod faces;
 mod motion;
 mod page;
+mod photographs;
 mod reproduce;
 mod workspace;
 

@@ -7,8 +7,18 @@ pub(crate) fn for_error(error: &anyhow::Error, takes_missing: bool) -> Option<&'
         return value.is_nan().then_some(if takes_missing {
             "if NaN marks a missing entry, pass --missing"
         } else {
-            "this method takes no missing entries; `subspace complete` can fill them in first"
+            "this method takes no missing entries; `subspace complete` fills them in, and `subspace inpaint` those of an image"
         });
+    }
+    if let Some(low_rank::Error::Shape { what, .. }) = error.downcast_ref() {
+        let hint =
+            "rows are samples: try --transpose, or put an image that is one sample in a folder";
+        if what.contains("of the signals") {
+            return Some(
+                "a signal and an atom are each a row, of one length; see --transpose and --transpose-dictionary",
+            );
+        }
+        return what.contains("number of features").then_some(hint);
     }
     match error.downcast_ref::<matrix_io::Error>()?.kind() {
         ErrorKind::SeveralArrays { .. } => Some("choose one with --var NAME"),

@@ -11,13 +11,16 @@ use std::{
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use low_rank::{Control, Real, Report, Stop};
-use matrix_io::{Data, Stored};
+use matrix_io::{Data, Raster, Stored};
 use serde::Serialize;
 use serde_json::json;
+use sparse_coding::Image;
 
 use crate::{options::Common, output::Output};
 
 const INTERRUPTED: u8 = 130;
+/// The published solvers can stop with a wider gap than this, mostly on data far from unit size.
+const WIDE_GAP: f64 = 0.25;
 const BAR_STEPS: u64 = 100;
 
 /// Whether Ctrl-C has work to save, and whether it has been pressed.
@@ -76,7 +79,25 @@ impl<'a> Job<'a> {
         how: &str,
     ) -> Result<()> {
         self.say(&format!("{}: {samples} samples x {features} features ({how})", path.display()));
-        self.record["shape"] = json!([samples, features]);
+        self.record_input(path, &[samples, features], how)
+    }
+
+    /// Returns the image, and its white level if it has one.
+    pub(crate) fn read_image<T: Real>(&mut self, path: &Path) -> Result<(Image<T>, Option<f64>)> {
+        let Raster { values, shape, white, description } =
+            self.options.reader().read_image(path)?;
+        let (height, width, channels) = shape;
+        self.say(&format!("{}: {height} x {width} x {channels} ({description})", path.display()));
+        self.record_input(
+            path,
+            &[height, width, channels][..if channels == 1 { 2 } else { 3 }],
+            &description,
+        )?;
+        Ok((Image::new(values, shape)?, white))
+    }
+
+    fn record_input(&mut self, path: &Path, shape: &[usize], how: &str) -> Result<()> {
+        self.record["shape"] = json!(shape);
         self.record["input"]["path"] = json!(path.display().to_string());
         self.record["input"]["read_as"] = json!(how);
         self.output.protect(path)
@@ -86,6 +107,12 @@ impl<'a> Job<'a> {
     pub(crate) fn note_file(&mut self, name: &str, path: &Path) -> Result<()> {
         self.record["input"][name] = json!(path.display().to_string());
         self.output.protect(path)
+    }
+
+    /// Records and says a figure that the fit has found.
+    pub(crate) fn figure(&mut self, name: &str, value: f64) {
+        self.record[name] = json!(value);
+        self.say(&format!("{name}: {:?}", value as f32));
     }
 
     /// Records which rows or columns are `what`, and says how many there are.
@@ -165,6 +192,11 @@ impl<'a> Job<'a> {
         if let Some(failure) = &self.failure {
             anyhow::bail!("{failure}; {folder} holds its last iterate");
         }
+        if report.is_some_and(|report| report.converged() && report.gap > Some(WIDE_GAP)) {
+            eprintln!(
+                "warning: the solver met its own stopping rule, but by its gap may be far from the optimum"
+            );
+        }
         if report.is_some_and(|report| report.stop == Stop::Cancelled) {
             eprintln!("interrupted: {folder} holds the last iterate, not the answer");
             return Ok(INTERRUPTED.into());
@@ -172,7 +204,7 @@ impl<'a> Job<'a> {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn say(&self, line: &str) {
+    pub(crate) fn say(&self, line: &str) {
         if !self.options.quiet {
             // A reader that has gone away, as `head` does, is no reason to lose the results.
             writeln!(io::stdout(), "{line}").ok();

@@ -31,9 +31,9 @@ pub(crate) struct Common {
 
     /// Take the input's columns as the samples
     #[arg(long)]
-    transpose: bool,
+    pub(crate) transpose: bool,
 
-    /// Take NaN as a missing entry
+    /// Take NaN as a missing entry; for rpca, complete, encode and learn
     #[arg(long)]
     missing: bool,
 

@@ -7,7 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use matrix_io::{Format, Frames, GreyImage, MatRef, Real, write_matrix, write_vector};
+use matrix_io::{
+    Format, Frames, GreyImage, MatRef, Raster, Real, Sparse, write_image, write_matrix,
+    write_sparse, write_vector,
+};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -111,8 +114,25 @@ impl Output {
         Ok(write_vector(self.stage(self.array_file(name))?, name, values, self.format)?)
     }
 
-    pub(crate) fn picture(&mut self, file: &str, image: &GreyImage) -> Result<()> {
-        Ok(fs::write(self.stage(file.into())?, image.to_png()?)?)
+    /// The files of a sparse matrix: SciPy's, and one in the format asked for if that is another.
+    pub(crate) fn sparse_files(&self, name: &str) -> Vec<(String, Format)> {
+        let other = (self.format != Format::Npy).then(|| (self.array_file(name), self.format));
+        [(format!("{name}.npz"), Format::Npy)].into_iter().chain(other).collect()
+    }
+
+    pub(crate) fn sparse<T: Real>(&mut self, name: &str, matrix: &Sparse<T>) -> Result<()> {
+        for (file, format) in self.sparse_files(name) {
+            write_sparse(self.stage(file)?, name, matrix, format)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn image<T: Real>(&mut self, name: &str, image: &Raster<T>) -> Result<()> {
+        Ok(write_image(self.stage(self.array_file(name))?, name, image, self.format)?)
+    }
+
+    pub(crate) fn picture(&mut self, file: &str, png: Vec<u8>) -> Result<()> {
+        Ok(fs::write(self.stage(file.into())?, png)?)
     }
 
     pub(crate) fn model(

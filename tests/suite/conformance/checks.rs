@@ -26,7 +26,11 @@ pub(crate) fn changes<T: Real>(method: &impl Method) {
             (answer, _) => answer.unwrap_or_else(|error| panic!("{case}: {error}")),
         };
         assert!(
-            is_finite(&answer) && answer.report.as_ref().is_none_or(|r| r.converged()),
+            is_finite(&answer)
+                && answer
+                    .report
+                    .as_ref()
+                    .is_none_or(|r| r.converged() || r.stop == Stop::Completed),
             "{case}"
         );
 

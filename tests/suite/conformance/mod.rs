@@ -31,7 +31,7 @@ pub(crate) enum Promise {
     /// On the rows and columns that the two inputs share, in the input's unit.
     SameAnswer,
     SameObjective,
-    /// Finite, and converged.
+    /// Finite, and converged or completed.
     Valid,
     /// Valid, or an error that says that it did not converge.
     NoSilence,

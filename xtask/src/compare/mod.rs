@@ -1,5 +1,6 @@
 //! `cargo xtask compare`: our default settings against the fastest peer, at equal quality.
 
+mod coding;
 mod completion;
 mod representation;
 mod rpca;
@@ -107,7 +108,7 @@ fn compare(
             workload.name.into(),
             input,
             format!("{:.3} s", ours.cost.seconds),
-            format!("{} {:.2} s", workload.peer, theirs.cost.seconds),
+            format!("{} {:.3} s", workload.peer, theirs.cost.seconds),
             format!("{ratio:.1}x"),
             format!("{}x", workload.must),
             format!("{}x", workload.aim),

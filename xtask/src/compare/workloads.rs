@@ -3,8 +3,9 @@
 use anyhow::Result;
 use core_linalg::factor;
 use low_rank::{Mat, MatRef, Rpca};
+use sparse_coding::{Lasso, Omp};
 
-use super::{completion, representation, rpca, sides::Meter};
+use super::{coding, completion, representation, rpca, sides::Meter};
 
 pub(super) struct Workload {
     pub(super) name: &'static str,
@@ -22,7 +23,7 @@ pub(super) struct Workload {
 
 type Score = Box<dyn Fn(MatRef<'_, f64>) -> Result<f64>>;
 
-/// An input, and the one measure that scores both sides' answers. Lower is better.
+/// An input, and the one measure that scores both sides' answers.
 pub(super) struct Task {
     pub(super) input: Mat<f64>,
     pub(super) measure: &'static str,
@@ -102,7 +103,114 @@ pub(super) const WORKLOADS: &[Workload] = &[
         prepare: completion::triplets,
         ours: completion::fit,
     },
+    Workload {
+        name: "omp-patches",
+        peer: "SPAMS",
+        must: 3.0,
+        aim: 5.0,
+        memory: Some(omp_memory((255_025, 64), 256, 10)),
+        symmetric: false,
+        prepare: || coding::omp_patches(1),
+        ours: |input, meter| {
+            coding::encode(input, (256, usize::MAX), Omp::new().sparsity(10), meter)
+        },
+    },
+    Workload {
+        name: "omp-large",
+        peer: "SPAMS",
+        must: 2.0,
+        aim: 3.0,
+        memory: Some(omp_memory((20_000, 256), 1024, 32)),
+        symmetric: false,
+        prepare: || coding::gaussian((20_000, 256), 1024, None),
+        ours: |input, meter| {
+            coding::encode(input, (1024, usize::MAX), Omp::new().sparsity(32), meter)
+        },
+    },
+    Workload {
+        name: "omp-odd",
+        peer: "SPAMS",
+        must: 2.0,
+        aim: 3.0,
+        memory: None,
+        symmetric: false,
+        prepare: || coding::gaussian((200_000, 37), 101, None),
+        ours: |input, meter| {
+            coding::encode(input, (101, usize::MAX), Omp::new().sparsity(7), meter)
+        },
+    },
+    Workload {
+        name: "omp-f32",
+        peer: "SPAMS",
+        must: 3.0,
+        aim: 5.0,
+        memory: None,
+        symmetric: false,
+        prepare: || coding::omp_patches(1),
+        ours: |input, meter| coding::encode_in_f32(input, 256, Omp::new().sparsity(10), meter),
+    },
+    Workload {
+        name: "omp-single",
+        peer: "SPAMS",
+        must: 3.0,
+        aim: 5.0,
+        memory: None,
+        symmetric: false,
+        prepare: || coding::omp_patches(100),
+        ours: |input, meter| coding::encode(input, (256, 1), Omp::new().sparsity(10), meter),
+    },
+    Workload {
+        name: "lasso-patches",
+        peer: "SPAMS",
+        must: 2.0,
+        aim: 4.0,
+        memory: None,
+        symmetric: false,
+        prepare: coding::lasso_patches,
+        ours: |input, meter| {
+            coding::encode(input, (256, usize::MAX), Lasso::new(coding::LAMBDA), meter)
+        },
+    },
+    Workload {
+        name: "lasso-odd",
+        peer: "SPAMS",
+        must: 2.0,
+        aim: 4.0,
+        memory: None,
+        symmetric: false,
+        prepare: || coding::gaussian((100_000, 37), 101, Some(coding::LAMBDA)),
+        ours: |input, meter| {
+            coding::encode(input, (101, usize::MAX), Lasso::new(coding::LAMBDA), meter)
+        },
+    },
+    Workload {
+        name: "dictionary",
+        peer: "SPAMS",
+        must: 3.0,
+        aim: 6.0,
+        memory: None,
+        symmetric: false,
+        prepare: coding::training_patches,
+        ours: coding::learn,
+    },
+    Workload {
+        name: "denoise",
+        peer: "NumPy, SPAMS",
+        must: 3.0,
+        aim: 7.0,
+        memory: None,
+        symmetric: false,
+        prepare: coding::noisy_barbara,
+        ours: coding::denoise,
+    },
 ];
+
+/// 1.3 times the input and results, over the input. The results are the dictionary with its Gram
+/// matrix, and for each signal a start, an error, and an index and a weight for each atom.
+const fn omp_memory((signals, features): (usize, usize), atoms: usize, sparsity: usize) -> f64 {
+    let results = 8 * atoms * (features + atoms) + signals * (16 + 12 * sparsity);
+    1.3 * (1.0 + results as f64 / (8 * features * (signals + atoms)) as f64)
+}
 
 pub(super) fn nuclear_norm(matrix: MatRef<'_, f64>) -> Result<f64> {
     Ok(factor::singular_values(matrix)?.iter().sum())

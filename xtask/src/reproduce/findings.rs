@@ -1,11 +1,11 @@
 //! What an experiment records: checks with their verdicts, and things to look at.
 
 use anyhow::Result;
-use matrix_io::GreyImage;
+use matrix_io::{GreyImage, MatRef, Raster};
 
 use crate::page::{Block, Table};
 
-pub(super) const SOURCES: &str = "Source P: read in the paper or its authors' code. Source O: no published figure was available, so the check is our own.";
+pub(super) const SOURCES: &str = "Source P: read in the paper or its authors' code. Source Q: as quoted or rerun in another paper. Source O: no published figure was available, so the check is our own.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
@@ -24,6 +24,8 @@ impl Form {
 pub(super) enum Source<'a> {
     /// The paper, which gives this figure.
     Paper(&'a str),
+    /// Another paper, which gives this figure.
+    Quoted(&'a str),
     Own,
 }
 
@@ -49,6 +51,7 @@ impl Findings {
     ) {
         let (mark, published) = match source {
             Source::Paper(figure) => ("P", figure),
+            Source::Quoted(figure) => ("Q", figure),
             Source::Own => ("O", ""),
         };
         let verdict = if passed { "pass" } else { "MISS" };
@@ -64,6 +67,14 @@ impl Findings {
 
     pub(super) fn picture(&mut self, caption: &str, image: &GreyImage) -> Result<()> {
         self.exhibits.push(Block::Picture { caption: caption.into(), png: image.to_png()? });
+        Ok(())
+    }
+
+    /// A sheet of atoms that are grey squares.
+    pub(super) fn atoms(&mut self, caption: &str, atoms: MatRef<'_, f64>) -> Result<()> {
+        let side = atoms.ncols().isqrt();
+        let png = Raster::tiles(atoms, (side, side, 1)).to_png()?;
+        self.exhibits.push(Block::Picture { caption: caption.into(), png });
         Ok(())
     }
 

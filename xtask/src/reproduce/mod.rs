@@ -2,6 +2,9 @@
 
 mod findings;
 mod irpca;
+mod ksvd_denoise;
+mod ksvd_inpaint;
+mod ksvd_recovery;
 mod lrr_dependent;
 mod lrr_outliers;
 mod pictures;
@@ -32,6 +35,9 @@ const EXPERIMENTS: &[Experiment] = &[
     lrr_dependent::EXPERIMENT,
     lrr_outliers::EXPERIMENT,
     irpca::EXPERIMENT,
+    ksvd_recovery::EXPERIMENT,
+    ksvd_denoise::EXPERIMENT,
+    ksvd_inpaint::EXPERIMENT,
 ];
 
 struct Experiment {

@@ -9,6 +9,7 @@ use low_rank::{
 };
 use matrix_io::Stored;
 use serde_json::json;
+use sparse_coding::{Dictionary, Encoder};
 
 use super::complete::Places;
 use crate::{job::Job, options::Common, results};
@@ -46,6 +47,10 @@ impl super::Command for Apply {
             LrrModel::<f64>::KIND => self.represent::<T>(&mut job)?,
             OutlierModel::<f64>::KIND => self.screen::<T>(&mut job)?,
             CompletionModel::<f64>::KIND => self.fold_in::<T>(&mut job)?,
+            Encoder::<f64>::KIND => self.encode::<T>(&mut job)?,
+            Dictionary::<f64>::KIND => bail!(
+                "this model has atoms but no coder; pass it to `subspace encode --dictionary`"
+            ),
             _ => {
                 bail!("{}: this release knows no model of the kind {kind:?}", self.model.display())
             }
@@ -64,7 +69,9 @@ impl super::Command for Apply {
     }
 
     fn takes_missing(&self) -> bool {
-        model_file::header(&self.model).is_ok_and(|header| header.kind == Subspace::<f64>::KIND)
+        model_file::header(&self.model).is_ok_and(|header| {
+            [Subspace::<f64>::KIND, Encoder::<f64>::KIND].contains(&&*header.kind)
+        })
     }
 }
 
@@ -109,6 +116,19 @@ impl Apply {
         })?;
         results::write_completion(job, &data, places.as_deref(), &completed)?;
         Ok(None)
+    }
+
+    fn encode<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+        let (model, data) = (Encoder::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
+        let coder = match job.options.missing() {
+            Missing::Nan => model.coder().missing(Missing::Nan),
+            Missing::Reject => model.coder(),
+        };
+        results::reserve_codes(job, &[], &[])?;
+        let codes =
+            job.fit(|control| model.dictionary().encode_with(data.matrix(), coder, control))?;
+        results::write_codes(job, &codes)?;
+        Ok(Some(codes.report().clone()))
     }
 
     fn screen<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {

@@ -1,8 +1,13 @@
 //! The commands. A new one is a file that implements [`Command`], named here and in the last line.
 
 mod apply;
+mod atoms;
 mod complete;
+mod denoise;
+mod encode;
+mod inpaint;
 mod irpca;
+mod learn;
 mod lrr;
 mod outliers;
 mod rpca;
@@ -72,4 +77,15 @@ macro_rules! commands {
     };
 }
 
-commands!(rpca::Rpca, irpca::Irpca, lrr::Lrr, outliers::Outliers, complete::Complete, apply::Apply);
+commands!(
+    rpca::Rpca,
+    irpca::Irpca,
+    lrr::Lrr,
+    outliers::Outliers,
+    complete::Complete,
+    encode::Encode,
+    learn::Learn,
+    denoise::Denoise,
+    inpaint::Inpaint,
+    apply::Apply
+);

@@ -1,4 +1,4 @@
-//! The files of each kind of result. A command and `apply` write the same ones.
+//! The files of the low-rank methods.
 
 use anyhow::Result;
 use low_rank::{Completed, MatRef, Real, Representation, Screening};
@@ -57,7 +57,8 @@ pub(crate) fn write_representation<T: Real>(
         // The root shows the many small coefficients beside the few large ones.
         let largest = z.norm_max().widen();
         let grey = |i, j| (z[(i, j)].widen().abs() / largest).sqrt();
-        job.output.picture(COEFFICIENTS, &GreyImage::from_fn(z.nrows(), z.ncols(), grey))?;
+        job.output
+            .picture(COEFFICIENTS, GreyImage::from_fn(z.nrows(), z.ncols(), grey).to_png()?)?;
     }
     write_frames(job, data, [("corrected", found.corrected()), ("error", found.error())])
 }
@@ -118,6 +119,9 @@ fn write_errors<T: Real>(
     outliers: &[usize],
 ) -> Result<()> {
     job.list("outliers", outliers);
+    if outliers.is_empty() {
+        job.say("no outliers are flagged; outlier_scores ranks the samples");
+    }
     job.output.array("error", error)?;
     job.output
         .vector("outlier_scores", &scores.iter().map(|&score| T::of(score)).collect::<Vec<_>>())
