@@ -6,6 +6,7 @@
 //! | Watch, cancel or bound a fit, and read its evidence | [`Control`], [`Report`], [`Error`] |
 //! | Factorise a dense matrix safely | [`factor`] |
 //! | Find a few singular triplets of any [`Operator`] | [`PartialSvd`] |
+//! | Find a few eigenpairs at either end of its spectrum | [`PartialEigen`] |
 //! | Shrink singular values, once or in a loop | [`threshold`] |
 //! | Multiply by a [`Sparse`] matrix, or fit its rows | [`gather`] |
 //! | Shrink entries or rows | [`prox`] |
@@ -41,6 +42,7 @@ mod dense;
 mod error;
 mod memory;
 mod operator;
+mod partial_eigen;
 mod partial_svd;
 mod real;
 mod report;
@@ -48,11 +50,12 @@ mod sparse;
 
 pub use anderson::Anderson;
 pub use check::Missing;
-pub use control::{Control, Monitor, Progress};
+pub use control::{Control, Monitor, Progress, Stages};
 pub use dense::Dense;
 pub use error::{Error, LastIterate, Result};
 pub use faer::{self, Mat, MatMut, MatRef};
 pub use operator::Operator;
+pub use partial_eigen::PartialEigen;
 pub use partial_svd::PartialSvd;
 pub use real::{Real, binary_scale};
 pub use report::{Report, Stop};

@@ -10,6 +10,14 @@ use crate::Real;
 /// The seed of every method that is not given one.
 pub const DEFAULT_SEED: u64 = 0;
 
+/// Bits that look random, for any `key`: the mixing step of SplitMix64 (Steele, Lea and Flood 2014).
+#[inline]
+pub fn scramble(key: u64) -> u64 {
+    let mix = |bits: u64, shift: u32, factor: u64| (bits ^ (bits >> shift)).wrapping_mul(factor);
+    let start = key.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    mix(mix(mix(start, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1)
+}
+
 /// A stream of random numbers.
 #[derive(Clone, Debug)]
 pub struct Random(ChaCha8Rng);

@@ -41,6 +41,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// The report of work that has no tolerance.
+    pub fn completed(iterations: usize) -> Self {
+        let stop = Stop::Completed;
+        Self { stop, iterations, residual: 0.0, rank: None, objective: None, gap: None }
+    }
+
     /// Whether the solver met its tolerance.
     pub fn converged(&self) -> bool {
         self.stop == Stop::Converged

@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use core_linalg::{
-    Control, Error, Mat, MatRef, Matrix, Missing, Real, Result, Sparse, check, model_file::Model,
-    model_methods, simd::Padded,
+    Control, Error, Mat, MatRef, Matrix, Missing, Real, Result, Sparse, check,
+    model_file::Model,
+    model_methods,
+    simd::{Padded, add_rows},
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,7 +15,6 @@ use crate::{
     Coder, Codes,
     coding::{Bank, Job, MOST_ATOMS},
     dct,
-    kernels::add_rows,
 };
 
 /// Signals that a thread decodes at a time.

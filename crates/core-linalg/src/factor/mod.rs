@@ -28,10 +28,10 @@ pub struct Svd<T> {
     pub right: Mat<T>,
 }
 
-/// A = V · diag(values) · Vᵀ, with V orthogonal.
+/// A = V · diag(values) · Vᵀ, with V orthogonal; or some of its eigenpairs.
 #[derive(Clone, Debug)]
 pub struct Eigen<T> {
-    /// The eigenvalues, largest first.
+    /// The eigenvalues: largest first, unless the smallest were asked for.
     pub values: Vec<f64>,
     /// V: an eigenvector a column.
     pub vectors: Mat<T>,

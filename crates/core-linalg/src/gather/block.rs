@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::{
     Real,
-    product::{gram, multiply_into},
+    product::{gram, multiply, multiply_into},
     simd::Padded,
 };
 
@@ -32,13 +32,9 @@ impl Block {
         columns: usize,
         entry: impl Fn(usize, usize) -> f64 + Sync,
     ) -> Self {
-        let mut block = Self::zeros(rows, columns);
-        let stride = block.stride();
-        let lines = block.values_mut().par_chunks_exact_mut(stride).with_min_len(PANEL_ROWS);
-        lines.enumerate().for_each(|(i, row)| {
-            row[..columns].iter_mut().enumerate().for_each(|(j, value)| *value = entry(i, j));
-        });
-        block
+        Self(Padded::from_rows(rows, columns, |i, row| {
+            row.iter_mut().enumerate().for_each(|(j, value)| *value = entry(i, j));
+        }))
     }
 
     /// A copy of `matrix`.
@@ -102,11 +98,29 @@ impl Block {
 
     /// The lower triangle of BᵀB.
     pub fn gram(&self) -> Mat<f64> {
-        let ((rows, columns), view) = (self.shape(), self.view());
-        let height = PANEL_ROWS.max(rows.div_ceil(MOST_PANELS));
-        let parts: Vec<_> =
-            view.par_row_chunks(height).map(|part| gram(part.transpose())).collect();
-        parts.into_iter().fold(Mat::zeros(columns, columns), |total, part| total + part)
+        self.sum_over_panels(self, |part, _| gram(part.transpose()))
+    }
+
+    /// Bᵀ · `other`.
+    ///
+    /// # Panics
+    ///
+    /// If they differ in height.
+    pub fn cross(&self, other: &Self) -> Mat<f64> {
+        assert_eq!(self.shape().0, other.shape().0);
+        self.sum_over_panels(other, |left, right| multiply(left.transpose(), right))
+    }
+
+    fn sum_over_panels(
+        &self,
+        other: &Self,
+        product: impl Fn(MatRef<'_, f64>, MatRef<'_, f64>) -> Mat<f64> + Sync,
+    ) -> Mat<f64> {
+        let height = PANEL_ROWS.max(self.shape().0.div_ceil(MOST_PANELS));
+        let panels = self.view().par_row_chunks(height).zip(other.view().par_row_chunks(height));
+        let parts: Vec<_> = panels.map(|(left, right)| product(left, right)).collect();
+        let zeros = Mat::zeros(self.shape().1, other.shape().1);
+        parts.into_iter().fold(zeros, |total, part| total + part)
     }
 
     #[inline(always)]

@@ -38,11 +38,20 @@ const PANEL_ROWS: usize = 512;
 ///
 /// If the shapes do not fit.
 pub fn multiply<T: Real>(matrix: &Sparse<T>, block: &Block) -> Block {
-    assert_eq!(matrix.shape().1, block.shape().0);
     let mut out = Block::zeros(matrix.shape().0, block.shape().1);
-    let (kernel, stride) = (Multiply { matrix, block }, block.stride());
-    run(&kernel, matrix, stride, out.values_mut(), |row| row * stride);
+    multiply_into(matrix, block, None, &mut out);
     out
+}
+
+fn multiply_into<T: Real>(
+    matrix: &Sparse<T>,
+    block: &Block,
+    recurrence: Option<[f64; 3]>,
+    out: &mut Block,
+) {
+    assert_eq!((matrix.shape(), out.stride()), ((out.shape().0, block.shape().0), block.stride()));
+    let (kernel, stride) = (Multiply { matrix, block, recurrence }, block.stride());
+    run(&kernel, matrix, stride, out.values_mut(), |row| row * stride);
 }
 
 /// `matrix − left · rightᵀ`, at the stored places alone.
@@ -101,6 +110,10 @@ impl<T: Real> Operator<T> for Sparse<T> {
     fn apply_transpose(&self, block: MatRef<'_, T>) -> Mat<T> {
         self.transposed().apply(block)
     }
+
+    fn recur(&self, block: &Block, weights: [f64; 3], out: &mut Block) {
+        multiply_into(self, block, Some(weights), out);
+    }
 }
 
 /// Work on a run of rows that fills their part of an output, and returns a sum.
@@ -156,22 +169,36 @@ impl<K: Kernel> pulp::WithSimd for Piece<'_, K> {
 struct Multiply<'a, T> {
     matrix: &'a Sparse<T>,
     block: &'a Block,
+    /// The weights of [`Operator::recur`], or none for the plain product.
+    recurrence: Option<[f64; 3]>,
 }
 
 impl<T: Real> Kernel for Multiply<'_, T> {
     #[inline(always)]
     fn apply<S: Simd>(&self, simd: S, stride: usize, rows: Range<usize>, out: &mut [f64]) -> f64 {
-        let block = Rows::new(simd, self.block, stride);
+        let (block, mut scratch) = (Rows::new(simd, self.block, stride), Block::zeros(1, stride));
+        let scratch = &mut scratch.values_mut()[..stride];
         for (row, out) in rows.zip(out.chunks_exact_mut(stride)) {
             let (places, values) = self.matrix.row(row);
+            let sum = if self.recurrence.is_some() { &mut *scratch } else { &mut *out };
             match stride / S::F64_LANES {
-                1 => block.combine::<T, 1>(places, values, out),
-                2 => block.combine::<T, 2>(places, values, out),
-                4 => block.combine::<T, 4>(places, values, out),
+                1 => block.combine::<T, 1>(places, values, sum),
+                2 => block.combine::<T, 2>(places, values, sum),
+                3 => block.combine::<T, 3>(places, values, sum),
+                4 => block.combine::<T, 4>(places, values, sum),
+                5 => block.combine::<T, 5>(places, values, sum),
+                6 => block.combine::<T, 6>(places, values, sum),
                 _ => {
+                    sum.fill(0.0);
                     for (places, values) in places.chunks(GROUP).zip(values.chunks(GROUP)) {
-                        block.group(places).add_to(out, values);
+                        block.group(places).add_to(sum, values);
                     }
+                }
+            }
+            if let Some([a, b, c]) = self.recurrence {
+                let own = &self.block.values()[row * stride..][..stride];
+                for ((out, product), own) in out.iter_mut().zip(&*scratch).zip(own) {
+                    *out = a * product + b * own + c * *out;
                 }
             }
         }

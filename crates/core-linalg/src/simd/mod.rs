@@ -29,12 +29,16 @@
 
 mod pack;
 mod padded;
+mod panels;
+mod rows;
 
 use std::iter::Sum;
 
 pub use pack::{Lanes, Pack};
 pub use padded::Padded;
+pub use panels::Panels;
 pub use pulp::{Simd, WithSimd};
+pub use rows::{add_multiple, add_rows, dot, rescale, squared_distance};
 
 use crate::Real;
 

@@ -162,11 +162,17 @@ impl<T: Real, S: Simd> Pack<T, S> {
         self.with(T::lanes_max(self.simd, self.lanes, other.lanes))
     }
 
+    /// The smaller of each pair. The outcome for NaN depends on the processor.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        self.with(T::lanes_min(self.simd, self.lanes, other.lanes))
+    }
+
     /// The nearest value from `-limit` to `limit`. The outcome for NaN depends on the processor.
     #[inline(always)]
     pub fn clip(self, limit: Self) -> Self {
         let lowest = self.with(T::lanes_neg(self.simd, limit.lanes));
-        self.with(T::lanes_min(self.simd, self.max(lowest).lanes, limit.lanes))
+        self.max(lowest).min(limit)
     }
 
     /// `inside` where `|x| ≤ limit`, and `outside` elsewhere, NaN included.

@@ -6,11 +6,14 @@ use std::{
 };
 
 use faer::{MatMut, MatRef};
+use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use crate::{Dense, Missing, Real, check, memory};
 
 const LINE_BYTES: usize = 64;
+/// Values that repay a thread of their own.
+const VALUES_PER_THREAD: usize = 1 << 14;
 
 /// A row-major matrix whose rows start on cache lines and are padded with zeros to whole ones.
 ///
@@ -33,6 +36,16 @@ impl<T: Real> Padded<T> {
         let buffer: Vec<T> = memory::zeros(rows * stride + Self::LINE);
         let start = (buffer.as_ptr().addr() / size_of::<T>()).wrapping_neg() % Self::LINE;
         Self { shape: (rows, columns), stride, buffer, start }
+    }
+
+    /// The matrix whose rows `fill` writes, on all threads. It is given each row's index, and its
+    /// zeros without the padding.
+    pub fn from_rows(rows: usize, columns: usize, fill: impl Fn(usize, &mut [T]) + Sync) -> Self {
+        let mut matrix = Self::zeros(rows, columns);
+        let (stride, least) = (matrix.stride, (VALUES_PER_THREAD / matrix.stride).max(1));
+        let lines = matrix.values_mut().par_chunks_exact_mut(stride).with_min_len(least);
+        lines.enumerate().for_each(|(index, row)| fill(index, &mut row[..columns]));
+        matrix
     }
 
     /// A copy of `matrix`.

@@ -6,6 +6,7 @@ mod factor;
 mod input;
 mod kernels;
 mod model_file;
+mod partial_eigen;
 mod partial_svd;
 mod sparse;
 mod threshold;

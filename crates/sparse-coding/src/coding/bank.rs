@@ -5,10 +5,11 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use core_linalg::{Mat, Real, binary_scale, simd::Padded};
+use core_linalg::{
+    Mat, Real, binary_scale,
+    simd::{Padded, Panels, dot, rescale},
+};
 use rayon::prelude::*;
-
-use crate::kernels::{Panels, dot, rescale};
 
 /// The kernels count atoms in `f32`, which is exact up to here.
 pub(crate) const MOST_ATOMS: usize = 1 << 24;

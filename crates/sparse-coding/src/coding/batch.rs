@@ -1,13 +1,16 @@
 //! The codes of a run of signals, found on one thread.
 
-use core_linalg::{MatRef, Real, faer::ColRef, simd::Padded};
+use core_linalg::{
+    MatRef, Real,
+    faer::ColRef,
+    simd::{Padded, rescale},
+};
 
 use super::{
     Bank, Coder,
     block::{Block, LANES, Loaded},
     search::Code,
 };
-use crate::kernels::rescale;
 
 /// Multiply-adds of a batch's first product: the least that repays a thread, and about a millisecond of coding.
 const BATCH_WORK: (usize, usize) = (1 << 20, 1 << 24);

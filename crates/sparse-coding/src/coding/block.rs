@@ -1,13 +1,16 @@
 //! A few signals that are coded together, so that they share each pass over the atoms.
 
-use core_linalg::{Missing, Real, faer::RowRef, simd::Padded};
+use core_linalg::{
+    Missing, Real,
+    faer::RowRef,
+    simd::{Padded, dot},
+};
 
 use super::{
     Bank, Coder, Lasso, Rule,
     bank::{bring_into_range, is_in_range},
     search::{Code, Pursuit, Search, Signal},
 };
-use crate::kernels::dot;
 
 /// Enough to hide the reading of the atoms, and few enough to stay in the first-level cache.
 pub(super) const LANES: usize = 24;

@@ -7,13 +7,13 @@
 //!
 //! With the atoms at unit length, each has its own bound λ / length, and ridge / length².
 
-use core_linalg::Real;
+use core_linalg::{Real, simd::add_multiple};
 
 use super::{
     Bank, Lasso,
     search::{Code, Pursuit, Search, Signal},
 };
-use crate::kernels::{Best, Weighted, add_multiple, scan};
+use crate::kernels::{Best, Weighted, scan};
 
 /// Roundings of a squared length below which an atom counts as lying in the span.
 const DEPENDENT: f64 = 64.0;

@@ -4,13 +4,13 @@
 //! z, the atom's correlation over its distance from the span. The squared residual falls by z², and
 //! the correlations by z · Dq.
 
-use core_linalg::Real;
+use core_linalg::{Real, simd::dot};
 
 use super::{
     Omp, Rule,
     search::{Code, Pursuit, Search, Signal},
 };
-use crate::kernels::{Best, Gain, Weighted, dot, scan};
+use crate::kernels::{Best, Gain, Weighted, scan};
 
 const BY_ANGLE: Weighted = Weighted { positive_only: false };
 /// An atom at a smaller squared distance from the span costs `f32` weights their fourth digit.

@@ -1,9 +1,11 @@
 //! What a coder reads and writes for one signal.
 
-use core_linalg::{Real, simd::Padded};
+use core_linalg::{
+    Real,
+    simd::{Padded, add_rows, dot},
+};
 
 use super::{Bank, span::Span};
-use crate::kernels::{add_rows, dot};
 
 /// A signal's facts and its code. All but `scale` describe the signal divided by `scale`.
 #[derive(Clone, Debug)]

@@ -1,6 +1,10 @@
 //! Inpainting.
 
-use core_linalg::{Control, Error, Missing, Real, Result, random::DEFAULT_SEED, simd::Padded};
+use core_linalg::{
+    Control, Error, Missing, Real, Result,
+    random::DEFAULT_SEED,
+    simd::{Padded, add_rows},
+};
 use serde::Serialize;
 
 use super::{
@@ -12,7 +16,6 @@ use super::{
 use crate::{
     Coder, Dictionary, Omp,
     coding::{Batch, Job},
-    kernels::add_rows,
 };
 
 /// A code has one atom for this many observed values of a typical patch, up to [`MOST_ATOMS`].

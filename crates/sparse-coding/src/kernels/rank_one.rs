@@ -3,10 +3,8 @@
 
 use core_linalg::{
     Real,
-    simd::{self, Pack, Padded, Simd, WithSimd},
+    simd::{self, Pack, Padded, Simd, WithSimd, dot},
 };
-
-use super::dot;
 
 /// The signals that use an atom: each one's row, and the place of its weight.
 pub(crate) type Users<'a> = &'a [(u32, u32)];

@@ -5,8 +5,12 @@
 //! the missing entries nor the difference of two large sums.
 
 use core_linalg::{
-    Error, MatRef, Matrix, Real, Result, binary_scale, check, faer::Accum, model_file::Model,
-    model_methods, product::multiply_into, simd::Padded,
+    Error, MatRef, Matrix, Real, Result, binary_scale, check,
+    faer::Accum,
+    model_file::Model,
+    model_methods,
+    product::multiply_into,
+    simd::{Padded, add_multiple, add_rows, rescale},
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -19,7 +23,6 @@ use super::{
 use crate::{
     Coder, Dictionary, Encoder,
     coding::{Bank, Batch, Job, normalize},
-    kernels::{add_multiple, add_rows, rescale},
 };
 
 /// A signal's weight in the sums is its place in the stream to this power, so they remember about

@@ -1,9 +1,13 @@
 //! The replacement of weak atoms by signals that are fitted badly.
 
-use core_linalg::{Real, product::gram, simd::Padded};
+use core_linalg::{
+    Real,
+    product::gram,
+    simd::{Padded, dot},
+};
 
 use super::training::as_atom;
-use crate::{coding::Batch, kernels::dot};
+use crate::coding::Batch;
 
 /// An atom with no more users than this is weak, as is one this parallel to another (Aharon, Elad
 /// and Bruckstein 2006).

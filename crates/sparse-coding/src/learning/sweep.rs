@@ -3,14 +3,14 @@
 use core_linalg::{
     Mat, Real, Result, factor,
     product::{multiply, scaled},
-    simd::Padded,
+    simd::{Padded, add_multiple},
 };
 use rayon::prelude::*;
 
 use super::training::Training;
 use crate::{
     coding::{Batch, Job, normalize},
-    kernels::{RankOne, Users, add_multiple},
+    kernels::{RankOne, Users},
 };
 
 /// Signals are cut into about this many parts, of a size between these.

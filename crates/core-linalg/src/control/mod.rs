@@ -1,5 +1,7 @@
 //! Watching and stopping a fit: [`Control`] is the caller's side, [`Monitor`] the solver's.
 
+mod stages;
+
 use std::{
     any::Any,
     fmt,
@@ -10,6 +12,7 @@ use std::{
 use tracing::span::EnteredSpan;
 
 use crate::{Error, Report, Result, Stop};
+pub use stages::Stages;
 
 /// The state of a solver after one iteration.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +79,14 @@ impl<'a> Control<'a> {
     #[must_use]
     pub fn time_limit(self, limit: Duration) -> Self {
         Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Why a fit that has `started` must stop, if it must.
+    fn stop(&self, started: Instant) -> Option<Stop> {
+        if self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            return Some(Stop::Cancelled);
+        }
+        self.time_limit.filter(|&limit| started.elapsed() >= limit).map(|_| Stop::TimeLimit)
     }
 }
 
@@ -161,13 +172,8 @@ impl<'a> Monitor<'a> {
 
     /// The reason to stop, if a budget has run out.
     pub fn exhausted(&self) -> Option<Stop> {
-        if self.control.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            Some(Stop::Cancelled)
-        } else if self.control.time_limit.is_some_and(|limit| self.started.elapsed() >= limit) {
-            Some(Stop::TimeLimit)
-        } else {
-            (self.iterations >= self.limit).then_some(Stop::IterationLimit)
-        }
+        let at_limit = (self.iterations >= self.limit).then_some(Stop::IterationLimit);
+        self.control.stop(self.started).or(at_limit)
     }
 
     /// A report of the iterations so far, with no rank, objective or gap.

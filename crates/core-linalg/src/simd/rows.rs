@@ -1,19 +1,25 @@
-//! Sums and multiples of short rows.
+//! Sums and multiples of short rows. Each is a row of a [`Padded`] matrix, with its padding.
 
-use core_linalg::{
+use crate::{
     Real,
     simd::{self, Pack, Padded, Simd, WithSimd},
 };
 
 /// The inner product of two rows.
 #[inline]
-pub(crate) fn dot<T: Real>(left: &[T], right: &[T]) -> f64 {
-    simd::dispatch(Dot(left, right))
+pub fn dot<T: Real>(left: &[T], right: &[T]) -> f64 {
+    simd::dispatch(Dot::<T, false>(left, right))
 }
 
-struct Dot<'a, T>(&'a [T], &'a [T]);
+/// The squared distance between two rows, from their differences.
+#[inline]
+pub fn squared_distance<T: Real>(left: &[T], right: &[T]) -> f64 {
+    simd::dispatch(Dot::<T, true>(left, right))
+}
 
-impl<T: Real> WithSimd for Dot<'_, T> {
+struct Dot<'a, T, const OF_DIFFERENCE: bool>(&'a [T], &'a [T]);
+
+impl<T: Real, const OF_DIFFERENCE: bool> WithSimd for Dot<'_, T, OF_DIFFERENCE> {
     type Output = f64;
 
     #[inline(always)]
@@ -26,7 +32,11 @@ impl<T: Real> WithSimd for Dot<'_, T> {
             let mut sum = Pack::zero(simd);
             for (left, right) in left.chunks_exact(width).zip(right.chunks_exact(width)) {
                 let ([left], [right]) = (Pack::read(simd, left), Pack::read(simd, right));
-                sum = left.mul_add(right, sum);
+                sum = if OF_DIFFERENCE {
+                    (left - right).mul_add(left - right, sum)
+                } else {
+                    left.mul_add(right, sum)
+                };
             }
             total += sum.total().widen();
         }
@@ -36,7 +46,7 @@ impl<T: Real> WithSimd for Dot<'_, T> {
 
 /// Multiplies `row` by `factor`, which need not fit in `T`.
 #[inline]
-pub(crate) fn rescale<T: Real>(row: &mut [T], factor: f64) {
+pub fn rescale<T: Real>(row: &mut [T], factor: f64) {
     if factor != 1.0 {
         row.iter_mut().for_each(|value| *value = T::of(value.widen() * factor));
     }
@@ -44,7 +54,7 @@ pub(crate) fn rescale<T: Real>(row: &mut [T], factor: f64) {
 
 /// Adds `factor` times `row` to `out`.
 #[inline]
-pub(crate) fn add_multiple<T: Real>(out: &mut [T], factor: T, row: &[T]) {
+pub fn add_multiple<T: Real>(out: &mut [T], factor: T, row: &[T]) {
     simd::dispatch(AddRows {
         out,
         rows: (row, 0),
@@ -56,7 +66,7 @@ pub(crate) fn add_multiple<T: Real>(out: &mut [T], factor: T, row: &[T]) {
 
 /// Adds the `picked` rows, times their `weights` and `sign`, to `out`.
 #[inline]
-pub(crate) fn add_rows<T: Real>(
+pub fn add_rows<T: Real>(
     out: &mut [T],
     sign: f64,
     rows: &Padded<T>,

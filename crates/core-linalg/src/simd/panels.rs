@@ -4,7 +4,7 @@
 //! differently at its edges. Here every product is summed in one order, so equal atoms tie exactly
 //! and a signal's code does not depend on its neighbours.
 
-use core_linalg::{
+use crate::{
     Real,
     simd::{self, Pack, Padded, Simd, WithSimd},
 };
@@ -14,7 +14,7 @@ const TILE: usize = 6;
 
 /// Atoms in panels of two cache lines: a row holds one feature of one panel's atoms.
 #[derive(Clone, Debug)]
-pub(crate) struct Panels<T: Real> {
+pub struct Panels<T: Real> {
     features: usize,
     values: Padded<T>,
 }
@@ -23,7 +23,7 @@ impl<T: Real> Panels<T> {
     const WIDTH: usize = 2 * Padded::<T>::LINE;
 
     /// The panels of `convert` of each entry of `atoms`.
-    pub(crate) fn new(atoms: &Padded<T>, convert: impl Fn(T) -> T) -> Self {
+    pub fn new(atoms: &Padded<T>, convert: impl Fn(T) -> T) -> Self {
         let (count, features) = atoms.shape();
         let mut values = Padded::zeros(count.div_ceil(Self::WIDTH) * features, Self::WIDTH);
         for atom in 0..count {
@@ -36,12 +36,13 @@ impl<T: Real> Panels<T> {
     }
 
     /// The number of atoms, with the zero atoms that fill the last panel.
-    pub(crate) fn width(&self) -> usize {
+    pub fn width(&self) -> usize {
         self.values.shape().0 / self.features * Self::WIDTH
     }
 
-    /// Fills each row of `out`, [`width`](Self::width) long, for the same row of `signals`.
-    pub(crate) fn correlate(&self, signals: &[T], out: &mut [T]) {
+    /// Fills each row of `out`, [`width`](Self::width) long, for the same row of `signals`,
+    /// which has the padding of a [`Padded`] matrix.
+    pub fn correlate(&self, signals: &[T], out: &mut [T]) {
         simd::dispatch(Correlate { panels: self, signals, out });
     }
 }
