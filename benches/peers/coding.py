@@ -34,9 +34,11 @@ def omp(
         atoms, signals = columns[:, :count], columns[:, count:]
         runs = np.hsplit(signals, signals.shape[1] if singly else 1)
         threads = 1 if singly else THREADS
+        # With these left out, SPAMS returns empty codes on some runs in f32.
+        limits = {"L": sparsity, "eps": 0.0, "lambda1": 0.0}
         return Job(
             lambda: [
-                spams.omp(run, atoms, L=sparsity, numThreads=threads) for run in runs
+                spams.omp(run, atoms, numThreads=threads, **limits) for run in runs
             ],
             as_table,
             blas_threads=1,

@@ -7,7 +7,7 @@ mod rpca;
 mod sides;
 mod workloads;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{builder::PossibleValuesParser, value_parser};
 use low_rank::MatRef;
 use matrix_io::{Format, Reader, write_matrix};
@@ -43,13 +43,13 @@ const COLUMNS: [&str; 11] = [
 ];
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (peer, mut table, mut failed) = (Side::peer()?, Table::new(&COLUMNS), Vec::new());
+    let (peers, mut table, mut failed) = (Side::peers()?, Table::new(&COLUMNS), Vec::new());
     for workload in WORKLOADS
         .iter()
         .filter(|w| args.names.is_empty() || args.names.iter().any(|name| name == w.name))
     {
         let passed = match (workload.prepare)() {
-            Ok(task) => compare(workload, &task, &peer, args.rounds, &mut table)?,
+            Ok(task) => compare(workload, &task, &peers, args.rounds, &mut table)?,
             Err(error) if error.is::<Absent>() => {
                 eprintln!("{}: {error}", workload.name);
                 table.push(vec![workload.name.into(), "no data".into()]);
@@ -77,7 +77,7 @@ struct Run {
 fn compare(
     workload: &Workload,
     task: &Task,
-    peer: &Side,
+    peers: &[Side],
     rounds: u32,
     table: &mut Table,
 ) -> Result<bool> {
@@ -87,7 +87,9 @@ fn compare(
         eprintln!("{}: round {round} of {rounds}", workload.name);
         for (transposed, ours) in [false, true].into_iter().zip(&mut ours) {
             ours.push(run_once(workload, task, &Side::Ours, transposed)?);
-            theirs.push(run_once(workload, task, peer, transposed)?);
+            for peer in if workload.peer.contains("SPAMS") { peers } else { &peers[..1] } {
+                theirs.push(run_once(workload, task, peer, transposed)?);
+            }
         }
     }
 
@@ -132,7 +134,8 @@ fn run_once(workload: &Workload, task: &Task, side: &Side, transposed: bool) -> 
     let columns = turned(task.input.as_ref(), !transposed).to_owned();
     write_matrix(&input, "input", columns.transpose(), Format::Npy)?;
     let cost = side.run(workload.name, &input, &answer)?;
-    let answer = Reader::new().read::<f64>(&answer)?;
+    let answer =
+        Reader::new().read::<f64>(&answer).with_context(|| format!("the answer of {side:?}"))?;
     Ok(Run { cost, score: (task.score)(turned(answer.matrix(), transposed))? })
 }
 

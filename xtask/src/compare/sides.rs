@@ -24,14 +24,20 @@ pub(super) struct Cost {
     pub(super) peak_bytes: Option<f64>,
 }
 
+#[derive(Debug)]
 pub(super) enum Side {
     Ours,
-    Peer { python: PathBuf },
+    /// With the OpenBLAS `kernels` of this name, or those that it picks by itself.
+    Peer {
+        python: PathBuf,
+        kernels: Option<&'static str>,
+    },
 }
 
 impl Side {
-    /// The peers, installed at their pinned versions in an environment of their own.
-    pub(super) fn peer() -> Result<Self> {
+    /// The peers, installed at their pinned versions in an environment of their own. The OpenBLAS
+    /// in SPAMS does not know recent processors, so each set of kernels that can run is offered too.
+    pub(super) fn peers() -> Result<Vec<Self>> {
         let folder = workspace::target_folder("peers")?;
         let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
         if !python.exists() {
@@ -39,13 +45,14 @@ impl Side {
         }
         let install = ["-m", "pip", "install", "--quiet", "-r", "benches/peers/requirements.txt"];
         run(Command::new(&python).args(install))?;
-        Ok(Self::Peer { python })
+        let choices = [None].into_iter().chain(usable_kernels().map(Some));
+        Ok(choices.map(|kernels| Self::Peer { python: python.clone(), kernels }).collect())
     }
 
     pub(super) fn run(&self, workload: &str, input: &Path, answer: &Path) -> Result<Cost> {
         let (program, task) = match self {
             Self::Ours => (env::current_exe()?, "measure"),
-            Self::Peer { python } => (python.clone(), "benches/peers/peers.py"),
+            Self::Peer { python, .. } => (python.clone(), "benches/peers/peers.py"),
         };
         let mut command = Command::new(program);
         command.args([task, workload]).args([input, answer]);
@@ -55,8 +62,19 @@ impl Side {
         );
         // These would hold OpenBLAS to slower kernels than the processor has.
         command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
+        if let Self::Peer { kernels: Some(kernels), .. } = self {
+            command.env("OPENBLAS_CORETYPE", kernels);
+        }
         Ok(serde_json::from_slice(&output(&mut command)?)?)
     }
+}
+
+fn usable_kernels() -> impl Iterator<Item = &'static str> {
+    #[cfg(target_arch = "x86_64")]
+    let usable = [is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512f")];
+    #[cfg(not(target_arch = "x86_64"))]
+    let usable = [false; 2];
+    ["Haswell", "SkylakeX"].into_iter().zip(usable).filter(|pair| pair.1).map(|pair| pair.0)
 }
 
 #[derive(clap::Args)]

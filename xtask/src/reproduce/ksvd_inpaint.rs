@@ -8,8 +8,9 @@ use crate::faces::{self, HEIGHT, WIDTH};
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "ksvd-inpaint",
     protocol: "Aharon, Elad and Bruckstein 2006, section VI, on Extended Yale B in place of their \
-               faces. 441 atoms, the first constant, are learned from 11,000 8 x 8 patches of nine \
-               people. The 64 faces of a tenth person lose pixels at random. Each block is coded on \
+               faces. 441 atoms, the first constant and so the others of mean zero, are learned \
+               from 11,000 mean-free 8 x 8 patches of nine people. \
+               The 64 faces of a tenth person lose pixels at random. Each block is coded on \
                the rest by OMP, to an error of 5 grey levels a pixel and with at most 10 atoms, and \
                decoded whole. RMSE is on a scale of 0 to 1.",
     needs_download: true,
@@ -29,6 +30,8 @@ fn run(form: Form, findings: &mut Findings) -> Result<()> {
         let [face, top, left] =
             [known.nrows(), HEIGHT - 7, WIDTH - 7].map(|count| random.indices(count, 1)[0]);
         (0..64).for_each(|at| patch[at] = known[(face, (top + at / 8) * WIDTH + left + at % 8)]);
+        let mean = patch.as_ref().sum() / 64.0;
+        patch.iter_mut().for_each(|value| *value -= mean);
     }
     let (dct, ksvd) = (Dictionary::dct((8, 8), 441)?, KSvd::new(441).sparsity(10).fixed(1));
     let learned = ksvd.iterations(form.choose(20, 80)).fit_from(&dct, &patches)?;
