@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use bytemuck::Pod;
+use bytemuck::{NoUninit, Pod, Zeroable};
 use pulp::Simd;
 
 use crate::Real;
@@ -14,7 +14,7 @@ macro_rules! lanes {
         #[doc(hidden)]
         pub trait Lanes: Sized {
             type Vector<S: Simd>: Pod;
-            type Mask<S: Simd>;
+            type Mask<S: Simd>: NoUninit + Zeroable;
             $(fn $name<S: Simd>(simd: S, $($arg: $type),*) -> $out;)*
         }
 
@@ -74,7 +74,7 @@ impl<T: Real, S: Simd> Pack<T, S> {
     /// Zero in every lane.
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        Self { simd, lanes: bytemuck::Zeroable::zeroed() }
+        Self { simd, lanes: Zeroable::zeroed() }
     }
 
     #[inline(always)]
@@ -186,6 +186,22 @@ impl<T: Real, S: Simd> Pack<T, S> {
     pub fn select_at_most(self, limit: Self, inside: Self, outside: Self) -> Self {
         let mask = T::lanes_at_most(self.simd, self.lanes, limit.lanes);
         self.with(T::lanes_select(self.simd, mask, inside.lanes, outside.lanes))
+    }
+
+    /// A bit for each lane, the first lowest, that is set where `x ≥ limit`.
+    #[inline(always)]
+    pub fn bits_at_least(self, limit: Self) -> u32 {
+        let mask = T::lanes_at_most(self.simd, limit.lanes, self.lanes);
+        let bytes = bytemuck::bytes_of(&mask);
+        // A mask has either a bit or a whole lane for each lane.
+        if bytes.len() < size_of::<T>() {
+            bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte))
+        } else if bytes == bytemuck::bytes_of(&Mask::<T, S>::zeroed()) {
+            0
+        } else {
+            let lanes = bytes.chunks_exact(size_of::<T>());
+            lanes.rev().fold(0, |bits, lane| bits << 1 | u32::from(lane[size_of::<T>() - 1] >> 7))
+        }
     }
 
     /// `value` where `x` is a number, and zero where `x` is NaN.

@@ -1,0 +1,232 @@
+//! The first stage: each sample in terms of the others.
+
+use core_linalg::{
+    Control, Mat, MatRef, Matrix, Real, Report, Result, Sparse, Stages, check,
+    factor::{self, Svd},
+    product::{multiply, scale_columns, scaled},
+};
+use low_rank::Lrr;
+use serde::{Deserialize, Serialize};
+use sparse_coding::{Coder, Dictionary, Omp};
+
+use super::{Context, ElasticNet, LeastSquares, Linking, Shape, Ssc};
+use crate::samples::{self, Rows, Samples, unit_rows};
+
+/// The default limit for the sparse coders, whose time is quadratic: about a minute.
+pub(super) const MOST_CODED: usize = 1 << 17;
+
+/// How each sample is written by the others. Each variant's settings convert into it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Expression {
+    /// Low-rank representation, linear in the samples. It flags outliers.
+    Lrr(Lrr),
+    /// The shape interaction matrix.
+    Shape(Shape),
+    /// Sparse subspace clustering.
+    Ssc(Ssc),
+    /// SSC-OMP (You, Robinson and Vidal 2016): greedy codes of the samples at unit length, in `f32`.
+    /// Give it a sparsity of about the subspaces' dimension.
+    Omp(Omp),
+    /// The elastic net.
+    ElasticNet(ElasticNet),
+    /// Least squares regression.
+    LeastSquares(LeastSquares),
+}
+
+macro_rules! conversions {
+    ($($name:ident),*) => {$(
+        impl From<$name> for Expression {
+            fn from(settings: $name) -> Self {
+                Self::$name(settings)
+            }
+        }
+    )*};
+}
+
+conversions!(Lrr, Shape, Ssc, Omp, ElasticNet, LeastSquares);
+
+impl Expression {
+    /// The coefficients of `data` (samples x features), copies included.
+    ///
+    /// # Errors
+    ///
+    /// The data is empty, not finite or past the default limit, a setting is out of range, or the
+    /// solver does not converge.
+    pub fn solve<T: Real>(&self, data: impl Matrix<T>) -> Result<Coefficients> {
+        let stages = Stages::start(Control::idle());
+        let found =
+            self.solve_in(&samples::checked(data.as_mat_ref())?, &Context::alone(&stages))?;
+        stages.finish(found.report.clone(), |_| found)
+    }
+
+    pub(super) fn solve_in(&self, rows: &Rows, context: &Context<'_>) -> Result<Coefficients> {
+        match self {
+            Self::Lrr(lrr) => {
+                let found =
+                    context.stages.run(0.0..0.7, |control| lrr.fit_with(rows.view(), control))?;
+                let values = found.singular_values().to_vec();
+                let inverses: Vec<f64> = values.iter().map(|value| value.recip()).collect();
+                let svd = Svd {
+                    left: scale_columns(found.left(), &inverses),
+                    values,
+                    right: found.right().to_owned(),
+                };
+                let outliers = found.outliers().to_vec();
+                Ok(Coefficients { outliers, ..Coefficients::factored(svd, found.report().clone()) })
+            }
+            Self::Shape(shape) => shape.solve(rows, context),
+            Self::Ssc(ssc) => ssc.solve(rows, context),
+            Self::Omp(omp) => {
+                context.check_limit(rows.shape().0, MOST_CODED, "SSC-OMP")?;
+                code::<f32>(scaled(unit_rows(rows).view(), 1.0).as_ref(), (*omp).into(), context)
+            }
+            Self::ElasticNet(net) => net.solve(rows, context),
+            Self::LeastSquares(squares) => squares.solve(rows, context),
+        }
+    }
+
+    /// The links of the method's paper.
+    pub(super) fn linking(&self) -> Linking {
+        match self {
+            Self::Lrr(_) | Self::Shape(_) => Linking::Angles(4.0),
+            Self::Ssc(_) => Linking::Largest(1.0),
+            Self::Omp(_) | Self::ElasticNet(_) | Self::LeastSquares(_) => Linking::Magnitudes,
+        }
+    }
+
+    pub(super) fn is_affine(&self) -> bool {
+        matches!(self, Self::Ssc(ssc) if ssc.affine)
+    }
+
+    /// A sparse code would spend itself on a multiple of its sample.
+    pub(super) fn distinct(&self, rows: Rows) -> Samples {
+        match self {
+            Self::Ssc(_) | Self::Omp(_) | Self::ElasticNet(_) if !self.is_affine() => {
+                Samples::distinct_directions(rows)
+            }
+            _ => Samples::distinct(rows),
+        }
+    }
+}
+
+/// Codes each of the `rows` by all the others.
+pub(super) fn code<T: Real>(
+    rows: MatRef<'_, T>,
+    coder: Coder,
+    context: &Context<'_>,
+) -> Result<Coefficients> {
+    let (atoms, own) = (Dictionary::new(rows)?, Vec::from_iter((0..rows.nrows()).map(Some)));
+    let codes = context
+        .stages
+        .run(0.0..0.9, |control| atoms.encode_excluding(rows, coder, &own, control))?;
+    let values = codes.matrix().values();
+    Ok(Coefficients::listed(
+        codes.matrix().with_values(|at| values[at].widen()),
+        codes.report().clone(),
+    ))
+}
+
+/// The C of X ≈ C·X: row i writes sample i. It is stored by its entries or by its factors.
+#[derive(Clone, Debug)]
+pub struct Coefficients {
+    pub(super) form: Form,
+    report: Report,
+    outliers: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Form {
+    Listed(Sparse<f64>),
+    Factored(Svd<f64>),
+}
+
+impl Coefficients {
+    pub(super) fn listed(matrix: Sparse<f64>, report: Report) -> Self {
+        Self { form: Form::Listed(matrix), report, outliers: Vec::new() }
+    }
+
+    pub(super) fn factored(svd: Svd<f64>, report: Report) -> Self {
+        Self { form: Form::Factored(svd), report, outliers: Vec::new() }
+    }
+
+    pub(super) fn with_objective_times(mut self, factor: f64) -> Self {
+        self.report.objective = self.report.objective.map(|objective| factor * objective);
+        self
+    }
+
+    /// Takes coefficients that you have found yourself.
+    ///
+    /// # Errors
+    ///
+    /// They are empty, not square or not finite.
+    pub fn new<T: Real>(matrix: &Sparse<T>) -> Result<Self> {
+        let ((rows, columns), values) = (matrix.shape(), matrix.values());
+        check::count("the number of samples", rows, usize::MAX)?;
+        check::size("the number of columns of the coefficients", columns, rows)?;
+        if let Some((row, column, value)) = matrix.triplets().find(|entry| !entry.2.is_finite()) {
+            return Err(crate::Error::NotFinite { row, column, value: value.widen() });
+        }
+        Ok(Self::listed(matrix.with_values(|at| values[at].widen()), Report::completed(0)))
+    }
+
+    /// The number of samples.
+    pub fn samples(&self) -> usize {
+        match &self.form {
+            Form::Listed(matrix) => matrix.shape().0,
+            Form::Factored(svd) => svd.left.nrows(),
+        }
+    }
+
+    /// The entries of C, unless it is kept factored, as by LRR and the shape interaction matrix.
+    pub fn sparse(&self) -> Option<&Sparse<f64>> {
+        if let Form::Listed(matrix) = &self.form { Some(matrix) } else { None }
+    }
+
+    /// C itself.
+    ///
+    /// # Errors
+    ///
+    /// It would have over 2²⁸ entries.
+    pub fn to_dense(&self) -> Result<Mat<f64>> {
+        let size = self.samples();
+        check::dense_size((size, size))?;
+        Ok(match &self.form {
+            Form::Listed(matrix) => {
+                let mut dense = Mat::zeros(size, size);
+                matrix.triplets().for_each(|(i, j, value)| dense[(i, j)] = value);
+                dense
+            }
+            Form::Factored(Svd { left, values, right }) => {
+                multiply(scale_columns(left.as_ref(), values).as_ref(), right.transpose())
+            }
+        })
+    }
+
+    /// How the solver ended.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The samples that LRR flags, rising.
+    pub fn outliers(&self) -> &[usize] {
+        &self.outliers
+    }
+
+    /// V·Σ^½ for C = UΣVᵀ, without the values under a ten-thousandth of the largest.
+    pub(super) fn shape_factor(&self, context: &Context<'_>) -> Result<Mat<f64>> {
+        let of_svd = |Svd { values, right, .. }: &Svd<f64>| {
+            let kept = values.iter().take_while(|&&value| value > 1e-4 * values[0]);
+            scale_columns(right.as_ref(), &kept.map(|value| value.sqrt()).collect::<Vec<_>>())
+        };
+        match &self.form {
+            Form::Factored(svd) => Ok(of_svd(svd)),
+            Form::Listed(_) => {
+                context
+                    .check_dense(self.samples(), "links by angles from unfactored coefficients")?;
+                Ok(of_svd(&factor::svd(self.to_dense()?.as_ref())?))
+            }
+        }
+    }
+}

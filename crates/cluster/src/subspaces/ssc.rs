@@ -1,0 +1,127 @@
+//! Sparse subspace clustering.
+
+use core_linalg::{Result, binary_scale, check, product::multiply, simd::dot, statistics::median};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use sparse_coding::Lasso;
+
+use super::{
+    Coefficients, Context,
+    expression::{MOST_CODED, code},
+    ssc_outliers,
+};
+use crate::samples::{Rows, largest_magnitude, map_rows, mean, weighted_rows};
+
+/// The constant feature that holds the sum of a row near 1, over the typical length of a sample.
+const AFFINE_WEIGHT: f64 = 10.0;
+/// The samples whose products with all others are formed at a time.
+const BLOCK: usize = 128;
+/// A smaller share of the typical largest product is rounding: the sample is orthogonal to all.
+const ORTHOGONAL: f64 = 1e-9;
+
+/// Settings for sparse subspace clustering (Elhamifar and Vidal 2013): with a zero diagonal, the
+/// least
+///
+/// > ‖C‖₁ + ½λ‖X − CX‖², λ = α / minᵢ maxⱼ |xᵢ·xⱼ|, for noise, or
+/// > ‖C‖₁ + γ‖X − CX‖₁, γ = α / maxⱼ ‖xⱼ‖₁, for entries that are outliers.
+///
+/// The first is solved exactly, by an active set for each sample. The second is solved by
+/// alternating directions in `f32`, on a samples x samples matrix; its residual is the last step
+/// relative to the iterate, and its gap is a true but loose bound.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Ssc {
+    alpha: f64,
+    pub(super) affine: bool,
+    outliers: bool,
+    pub(super) tolerance: Option<f64>,
+    pub(super) max_iterations: Option<usize>,
+}
+
+impl Default for Ssc {
+    fn default() -> Self {
+        Self { alpha: 20.0, affine: false, outliers: false, tolerance: None, max_iterations: None }
+    }
+}
+
+impl Ssc {
+    /// The form for noise, with α = 20.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The weight of the fit, above 1. The paper has 20 for faces and 800 for tracks of points.
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Whether the subspaces need not pass through zero. A heavily weighted constant feature then
+    /// holds the sum of each row of C near 1.
+    pub fn affine(self, affine: bool) -> Self {
+        Self { affine, ..self }
+    }
+
+    /// Whether some entries are outliers, as the shadows on faces are.
+    pub fn outliers(self, outliers: bool) -> Self {
+        Self { outliers, ..self }
+    }
+
+    /// For noise, the gap of each row: 1e-6 by default. For outliers, the residual: 0.01 by default.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// Ends the form for outliers after this many iterations. Without it, running past 10,000 is an
+    /// error.
+    pub fn max_iterations(self, count: usize) -> Self {
+        Self { max_iterations: Some(count), ..self }
+    }
+
+    pub(super) fn solve(self, rows: &Rows, context: &Context<'_>) -> Result<Coefficients> {
+        let (size, alpha) = (rows.shape().0, check::positive("alpha", self.alpha)?);
+        if self.outliers {
+            context.check_dense(size, "SSC with outliers")?;
+        } else {
+            context.check_limit(size, MOST_CODED, "SSC")?;
+        }
+        let unit = binary_scale(largest_magnitude(rows)).recip();
+        let rows = weighted_rows(rows.view(), |_| unit);
+        let weight = if self.outliers {
+            let sums = map_rows(&rows, |i| rows[i].iter().map(|value| value.abs()).sum());
+            alpha / sums.into_iter().fold(1.0, f64::max)
+        } else {
+            alpha / weakest_link(&rows)
+        };
+        let rows = if self.affine { homogeneous(&rows) } else { rows };
+        if self.outliers {
+            return ssc_outliers::solve(&rows, weight, &self, context);
+        }
+        let coder = Lasso::new(weight.recip()).tolerance(self.tolerance.unwrap_or(1e-6));
+        Ok(code(rows.view(), coder.into(), context)?.with_objective_times(weight))
+    }
+}
+
+/// minᵢ maxⱼ |xᵢ·xⱼ| over different samples, without those that are orthogonal to all others.
+fn weakest_link(rows: &Rows) -> f64 {
+    let of_block = |(at, block): (usize, crate::MatRef<'_, f64>)| {
+        let mut products = multiply(rows.view(), block.transpose());
+        (0..block.nrows()).for_each(|i| products[(at * BLOCK + i, i)] = 0.0);
+        Vec::from_iter(products.col_iter().map(|column| column.norm_max()))
+    };
+    let links: Vec<f64> =
+        rows.view().par_row_chunks(BLOCK).enumerate().flat_map_iter(of_block).collect();
+    let typical = median(&links).unwrap_or(1.0);
+    links.into_iter().filter(|&link| link > ORTHOGONAL * typical).fold(typical, f64::min)
+}
+
+/// The rows less their mean, and then a constant.
+fn homogeneous(rows: &Rows) -> Rows {
+    let ((count, features), centre) =
+        (rows.shape(), mean(rows, &Vec::from_iter(0..rows.shape().0)));
+    let mut wider = Rows::from_rows(count, features + 1, |i, out| {
+        (0..features).for_each(|j| out[j] = rows[i][j] - centre[j]);
+    });
+    let typical = (dot(wider.values(), wider.values()) / count as f64).sqrt();
+    (0..count).for_each(|i| wider[i][features] = AFFINE_WEIGHT * typical);
+    wider
+}
