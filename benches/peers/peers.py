@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import clustering
 import coding
 import completion
 import numpy as np
@@ -33,6 +34,10 @@ WORKLOADS: dict[str, Callable[[Matrix], Job[Any]]] = {
     "lasso-odd": coding.lasso(101),
     "dictionary": coding.dictionary,
     "denoise": coding.denoise,
+    "spectral": clustering.spectral,
+    "kmeans": clustering.kmeans,
+    "ssc-faces": clustering.ssc_faces,
+    "ssc-omp": clustering.ssc_omp,
 }
 
 

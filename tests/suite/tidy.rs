@@ -7,9 +7,13 @@ use std::{
 };
 
 /// Each crate may depend on crates in earlier layers only.
-const LAYERS: [&[&str]; 3] =
-    [&["core-linalg"], &["low-rank", "matrix-io", "sparse-coding"], &["subspace-cli"]];
-const METHOD_CRATES: [&str; 3] = ["core-linalg", "low-rank", "sparse-coding"];
+const LAYERS: [&[&str]; 4] = [
+    &["core-linalg"],
+    &["low-rank", "matrix-io", "sparse-coding"],
+    &["cluster"],
+    &["subspace-cli"],
+];
+const METHOD_CRATES: [&str; 4] = ["cluster", "core-linalg", "low-rank", "sparse-coding"];
 const LONGEST_FILE: usize = 400;
 
 fn root() -> &'static Path {

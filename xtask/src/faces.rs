@@ -3,23 +3,27 @@
 use anyhow::Result;
 use core_linalg::random::Random;
 use low_rank::{Mat, MatRef};
-use matrix_io::Reader;
+use matrix_io::{Reader, read_labels};
 
-use crate::data::locate;
+use crate::{data::locate, labelled::Labelled};
 
 pub(crate) const HEIGHT: usize = 48;
 pub(crate) const WIDTH: usize = 42;
-/// Each of the first ten subjects has this many images.
-const IMAGES_EACH: usize = 64;
 
-/// The images of up to ten `subjects`, with pixels from 0 to 1, line by line.
-pub(crate) fn first(subjects: usize) -> Result<Mat<f64>> {
+/// All 38 subjects, with pixels from 0 to 1, line by line.
+pub(crate) fn all() -> Result<Labelled> {
     let path = locate("extended-yale-b")?.join("ExtendedYaleB.mat");
-    let data = Reader::new().variable("EYALEB_DATA").read::<f64>(path)?;
+    let data = Reader::new().variable("EYALEB_DATA").read::<f64>(&path)?;
     // The file has an image a column, and its pixels run column by column.
     let pixel =
         |image, at: usize| data.matrix()[(at / WIDTH + HEIGHT * (at % WIDTH), image)] / 255.0;
-    Ok(Mat::from_fn(subjects * IMAGES_EACH, HEIGHT * WIDTH, pixel))
+    let labels = read_labels(&Reader::new().variable("EYALEB_LABEL"), path)?;
+    Ok(Labelled { samples: Mat::from_fn(labels.len(), HEIGHT * WIDTH, pixel), labels })
+}
+
+/// The images of the first `subjects`. Each of the first ten has 64.
+pub(crate) fn first(subjects: usize) -> Result<Mat<f64>> {
+    Ok(all()?.only(&Vec::from_iter(0..subjects)).samples)
 }
 
 /// `images` with each pixel replaced, one time in ten, by a uniform value.

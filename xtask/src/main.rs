@@ -8,6 +8,7 @@ mod clips;
 mod compare;
 mod data;
 mod faces;
+mod labelled;
 mod motion;
 mod page;
 mod photographs;

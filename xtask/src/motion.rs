@@ -1,15 +1,19 @@
 //! The Hopkins 155 motion sequences.
 
-use std::fs;
+use std::{fs, ops::RangeBounds};
 
 use anyhow::{Result, bail};
-use low_rank::Mat;
-use matrix_io::Reader;
+use cluster::{Clustering, Mat, MatRef};
+use matrix_io::{Reader, read_labels};
+use rayon::prelude::*;
 
-use crate::data::locate;
+use crate::{
+    data::locate,
+    labelled::{Labelled, mean},
+};
 
 /// All 156 sequences by name. A row is a point's two coordinates in each frame, and then a 1.
-pub(crate) fn sequences() -> Result<Vec<Mat<f64>>> {
+pub(crate) fn sequences() -> Result<Vec<Labelled>> {
     let mut folders = fs::read_dir(locate("hopkins155")?)?.collect::<Result<Vec<_>, _>>()?;
     folders.retain(|entry| entry.path().is_dir());
     folders.sort_by_key(fs::DirEntry::file_name);
@@ -21,7 +25,33 @@ pub(crate) fn sequences() -> Result<Vec<Mat<f64>>> {
         };
         let entry =
             |point, at: usize| if at < 2 * frames { tracks[[at % 2, point, at / 2]] } else { 1.0 };
-        Ok(Mat::from_fn(points, 2 * frames + 1, entry))
+        let labels = read_labels(&Reader::new().variable("s"), &path)?;
+        Ok(Labelled { samples: Mat::from_fn(points, 2 * frames + 1, entry), labels })
     };
     folders.iter().map(read).collect()
+}
+
+/// The sequence's coordinates, without the 1.
+pub(crate) fn tracks(sequence: &Labelled) -> MatRef<'_, f64> {
+    sequence.samples.subcols(0, sequence.samples.ncols() - 1)
+}
+
+/// The percentage of wrong labels in each sequence, with its number of motions.
+pub(crate) struct Errors(Vec<(usize, f64)>);
+
+impl Errors {
+    pub(crate) fn of(fit: impl Fn(&Labelled) -> Result<Clustering> + Sync) -> Result<Self> {
+        let score =
+            |sequence: &Labelled| Ok((sequence.classes(), sequence.error(&fit(sequence)?)?));
+        Ok(Self(sequences()?.par_iter().map(score).collect::<Result<_>>()?))
+    }
+
+    /// The mean over the sequences with so many `motions`. The 155 have two or three.
+    pub(crate) fn mean(&self, motions: impl RangeBounds<usize>) -> f64 {
+        mean(self.0.iter().filter(|one| motions.contains(&one.0)).map(|one| one.1))
+    }
+
+    pub(crate) fn worst(&self) -> f64 {
+        self.0.iter().fold(0.0, |worst, one| one.1.max(worst))
+    }
 }

@@ -63,6 +63,9 @@ pub enum ErrorKind {
     /// The input of [`read_pairs`](crate::read_pairs) is not two columns of whole numbers from 0.
     #[error("{0}")]
     NotPairs(String),
+    /// The input of [`read_labels`](crate::read_labels) is not one row or column of whole numbers.
+    #[error("{0}")]
+    NotLabels(String),
     /// The file holds several arrays; choose one with [`Reader::variable`](crate::Reader::variable).
     #[error("the file holds several arrays and none was chosen: {}", list(arrays))]
     SeveralArrays {

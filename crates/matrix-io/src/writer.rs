@@ -70,7 +70,7 @@ pub fn write_vector<T: Real>(
 ) -> Result<(), Error> {
     match format {
         Format::Npy => write_atomically(path.as_ref(), |out| {
-            Ok(numpy::write_npy_values(out, (values.len(),), values)?)
+            Ok(numpy::write_npy_values(out, 'f', (values.len(),), values)?)
         }),
         _ => write_matrix(
             path,
@@ -102,7 +102,7 @@ pub fn write_image<T: Real>(
     }
     write_atomically(path, |out| {
         if format == Format::Npy {
-            return Ok(numpy::write_npy_values(out, image.shape, &image.values)?);
+            return Ok(numpy::write_npy_values(out, 'f', image.shape, &image.values)?);
         }
         let strides = (lines.ncols() as isize, channels as isize);
         let plane = |channel| view::strided(&image.values[channel..], (height, width), strides);

@@ -26,3 +26,11 @@ pub(crate) fn for_error(error: &anyhow::Error, takes_missing: bool) -> Option<&'
         _ => None,
     }
 }
+
+/// `--var` does not apply to the file of true labels.
+pub(crate) fn of_truth(error: matrix_io::Error) -> anyhow::Error {
+    match error.kind() {
+        ErrorKind::SeveralArrays { .. } => anyhow::anyhow!("{error}; choose one with --truth-var"),
+        _ => error.into(),
+    }
+}

@@ -117,17 +117,20 @@ impl<'a> Job<'a> {
 
     /// Records which rows or columns are `what`, and says how many there are.
     pub(crate) fn list(&mut self, what: &str, indices: &[usize]) {
-        const SHOWN: usize = 10;
         self.record[what.replace(' ', "_")] = json!(indices);
         if !indices.is_empty() {
-            let shown: Vec<String> = indices.iter().take(SHOWN).map(usize::to_string).collect();
-            let more = if indices.len() > SHOWN { ", ...; report.json has all" } else { "" };
-            self.say(&format!(
-                "{what} ({}), counting from 0: {}{more}",
-                indices.len(),
-                shown.join(", ")
-            ));
+            self.say(&format!("{what} ({}), counting from 0: {}", indices.len(), first(indices)));
         }
+    }
+
+    /// Records and says a number for each cluster.
+    pub(crate) fn counts(&mut self, what: &str, counts: &[usize]) {
+        self.record[what] = json!(counts);
+        self.say(&format!("{what} ({}): {}", counts.len(), first(counts)));
+    }
+
+    pub(crate) fn record(&mut self, name: &str, value: serde_json::Value) {
+        self.record[name] = value;
     }
 
     /// Times work that cannot stop half way, so Ctrl-C ends it at once.
@@ -210,4 +213,10 @@ impl<'a> Job<'a> {
             writeln!(io::stdout(), "{line}").ok();
         }
     }
+}
+
+fn first(numbers: &[usize]) -> String {
+    const SHOWN: usize = 10;
+    let shown: Vec<String> = numbers.iter().take(SHOWN).map(usize::to_string).collect();
+    shown.join(", ") + if numbers.len() > SHOWN { ", ...; report.json has all" } else { "" }
 }

@@ -8,8 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use matrix_io::{
-    Format, Frames, GreyImage, MatRef, Raster, Real, Sparse, write_image, write_matrix,
-    write_sparse, write_vector,
+    Format, Frames, GreyImage, MatRef, Raster, Real, Sparse, write_image, write_labels,
+    write_matrix, write_sparse, write_vector,
 };
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -112,6 +112,11 @@ impl Output {
 
     pub(crate) fn vector<T: Real>(&mut self, name: &str, values: &[T]) -> Result<()> {
         Ok(write_vector(self.stage(self.array_file(name))?, name, values, self.format)?)
+    }
+
+    pub(crate) fn labels(&mut self, labels: &[usize], shape: (usize, usize)) -> Result<()> {
+        let path = self.stage(self.array_file("labels"))?;
+        Ok(write_labels(path, "labels", labels, shape, self.format)?)
     }
 
     /// The files of a sparse matrix: SciPy's, and one in the format asked for if that is another.

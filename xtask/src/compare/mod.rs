@@ -1,5 +1,6 @@
 //! `cargo xtask compare`: our default settings against the fastest peer, at equal quality.
 
+mod clustering;
 mod coding;
 mod completion;
 mod representation;

@@ -39,7 +39,7 @@ pub(super) fn fit_faces(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat
 /// One table: a row is a sequence's number, then a sample padded with NaN. The same row of the
 /// answer is that sample's row of Z, padded with zeros.
 pub(super) fn sequences() -> Result<Task> {
-    let all = motion::sequences()?;
+    let all = Vec::from_iter(motion::sequences()?.into_iter().map(|sequence| sequence.samples));
     let rows: Vec<_> =
         all.iter().enumerate().flat_map(|(k, x)| x.row_iter().map(move |row| (k, row))).collect();
     let widest = all.iter().map(Mat::ncols).max().unwrap_or(0);

@@ -5,7 +5,7 @@ use core_linalg::factor;
 use low_rank::{Mat, MatRef, Rpca};
 use sparse_coding::{Lasso, Omp};
 
-use super::{coding, completion, representation, rpca, sides::Meter};
+use super::{clustering, coding, completion, representation, rpca, sides::Meter};
 
 pub(super) struct Workload {
     pub(super) name: &'static str,
@@ -202,6 +202,46 @@ pub(super) const WORKLOADS: &[Workload] = &[
         symmetric: false,
         prepare: coding::noisy_barbara,
         ours: coding::denoise,
+    },
+    Workload {
+        name: "spectral",
+        peer: "scikit-learn",
+        must: 3.0,
+        aim: 5.0,
+        memory: None,
+        symmetric: false,
+        prepare: clustering::digits,
+        ours: clustering::spectral,
+    },
+    Workload {
+        name: "kmeans",
+        peer: "scikit-learn",
+        must: 3.0,
+        aim: 6.0,
+        memory: None,
+        symmetric: false,
+        prepare: clustering::scores,
+        ours: clustering::kmeans,
+    },
+    Workload {
+        name: "ssc-faces",
+        peer: "NumPy ADMM",
+        must: 10.0,
+        aim: 40.0,
+        memory: None,
+        symmetric: false,
+        prepare: clustering::faces,
+        ours: clustering::ssc,
+    },
+    Workload {
+        name: "ssc-omp",
+        peer: "NumPy, batched",
+        must: 3.0,
+        aim: 8.0,
+        memory: None,
+        symmetric: false,
+        prepare: clustering::unit_digits,
+        ours: clustering::ssc_omp,
     },
 ];
 

@@ -1,6 +1,9 @@
 //! What an experiment records: checks with their verdicts, and things to look at.
 
-use anyhow::Result;
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, Result};
+use cluster::Clustering;
 use matrix_io::{GreyImage, MatRef, Raster};
 
 use crate::page::{Block, Table};
@@ -57,6 +60,34 @@ impl Findings {
         let verdict = if passed { "pass" } else { "MISS" };
         self.checks.push([what, mark, published, required, ours, verdict].map(String::from).into());
         self.misses += usize::from(!passed);
+    }
+
+    /// Checks a percentage against the `range` that is required of it.
+    pub(super) fn percentage(
+        &mut self,
+        what: &str,
+        source: Source<'_>,
+        range: RangeInclusive<f64>,
+        ours: f64,
+    ) {
+        let required = match (*range.start(), *range.end()) {
+            (0.0, most) => format!("≤ {most:.2}%"),
+            (least, 100.0) => format!("≥ {least:.2}%"),
+            (least, most) => format!("{least:.2} to {most:.2}%"),
+        };
+        self.check(what, source, &required, &format!("{ours:.2}%"), range.contains(&ours));
+    }
+
+    /// Records a figure of which nothing is required.
+    pub(super) fn note(&mut self, what: &str, published: &str, ours: &str) {
+        self.checks.push([what, "", published, "", ours, ""].map(String::from).into());
+    }
+
+    /// The graph that was cut, sorted by the clusters found.
+    pub(super) fn affinity(&mut self, caption: &str, found: &Clustering) -> Result<()> {
+        let cells = found.sorted_affinity(480).context("no graph was cut")?;
+        let grey = |y, x| 1.0 - f64::sqrt(cells[(y, x)]);
+        self.picture(caption, &GreyImage::from_fn(cells.nrows(), cells.ncols(), grey))
     }
 
     /// Records that the experiment could not run to its end.

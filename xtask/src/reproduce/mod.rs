@@ -1,5 +1,8 @@
-//! `cargo xtask reproduce`. A new experiment is one file, and its name in the list below.
+//! `cargo xtask reproduce`. A new experiment is a constant and a function, and its name in the list below.
 
+mod auto_cluster;
+mod cluster_faces;
+mod cluster_motion;
 mod findings;
 mod irpca;
 mod ksvd_denoise;
@@ -38,6 +41,15 @@ const EXPERIMENTS: &[Experiment] = &[
     ksvd_recovery::EXPERIMENT,
     ksvd_denoise::EXPERIMENT,
     ksvd_inpaint::EXPERIMENT,
+    cluster_motion::LRR,
+    cluster_faces::LRR,
+    cluster_motion::SSC,
+    cluster_faces::SSC,
+    cluster_motion::LEAST_SQUARES,
+    cluster_motion::BEST,
+    auto_cluster::DIGITS,
+    auto_cluster::ACCURACY,
+    auto_cluster::COUNT,
 ];
 
 struct Experiment {

@@ -39,12 +39,13 @@ pub(crate) fn write<T: Real>(out: &mut impl Write, matrix: MatRef<'_, T>) -> io:
     write_columns(out, lines)
 }
 
-/// Writes `values` in C order. `shape` is a tuple.
-pub(crate) fn write_values<T: Real>(
+/// Writes `values` in C order. `kind` is NumPy's letter for them, and `shape` is a tuple.
+pub(crate) fn write_values<T: bytemuck::Pod>(
     out: &mut impl Write,
+    kind: char,
     shape: impl Debug,
     values: &[T],
 ) -> io::Result<()> {
-    header::write::<T>(out, 'f', shape, Order::RowMajor)?;
+    header::write::<T>(out, kind, shape, Order::RowMajor)?;
     out.write_all(bytemuck::cast_slice(values))
 }

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail, ensure};
+use cluster::ClusterModel;
 use low_rank::{
     CompletionModel, LrrModel, Missing, OutlierModel, Projection, Real, Report, Subspace,
     model_file::{self, Model},
@@ -31,6 +32,9 @@ pub(crate) struct Apply {
 
     #[command(flatten)]
     places: Places,
+
+    #[command(flatten)]
+    truth: results::Truth,
 }
 
 impl super::Command for Apply {
@@ -41,6 +45,10 @@ impl super::Command for Apply {
             self.places.at.is_none() || kind == CompletionModel::<T>::KIND,
             "--at needs a model that `complete` wrote"
         );
+        ensure!(
+            self.truth.truth.is_none() || kind == ClusterModel::KIND,
+            "--truth needs a model that `cluster` wrote"
+        );
         let report = match &*kind {
             Subspace::<f64>::KIND => self.split_robustly::<T>(&mut job)?,
             Projection::<f64>::KIND => self.clean::<T>(&mut job)?,
@@ -48,6 +56,7 @@ impl super::Command for Apply {
             OutlierModel::<f64>::KIND => self.screen::<T>(&mut job)?,
             CompletionModel::<f64>::KIND => self.fold_in::<T>(&mut job)?,
             Encoder::<f64>::KIND => self.encode::<T>(&mut job)?,
+            ClusterModel::KIND => self.label::<T>(&mut job)?,
             Dictionary::<f64>::KIND => bail!(
                 "this model has atoms but no coder; pass it to `subspace encode --dictionary`"
             ),
@@ -59,7 +68,11 @@ impl super::Command for Apply {
     }
 
     fn runs_in_f32(&self, common: &Common) -> Result<bool> {
-        let is_f32 = model_file::header(&self.model)?.scalar == f32::NAME;
+        let header = model_file::header(&self.model)?;
+        if header.kind == ClusterModel::KIND {
+            return Ok(common.f32);
+        }
+        let is_f32 = header.scalar == f32::NAME;
         ensure!(
             is_f32 || !common.f32,
             "{} was fitted in f64; leave out --f32",
@@ -129,6 +142,15 @@ impl Apply {
             job.fit(|control| model.dictionary().encode_with(data.matrix(), coder, control))?;
         results::write_codes(job, &codes)?;
         Ok(Some(codes.report().clone()))
+    }
+
+    fn label<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+        let (model, data) = (ClusterModel::load(&self.model)?, job.read::<T>(&self.input)?);
+        let truth = self.truth.read(job, data.matrix().nrows())?;
+        job.output.reserve(&["labels"], &[], &[])?;
+        let labels = job.time(|| model.predict(data.matrix()))?;
+        results::write_labels(job, &labels, truth.as_deref())?;
+        Ok(None)
     }
 
     fn screen<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {

@@ -2,6 +2,7 @@
 
 mod apply;
 mod atoms;
+mod cluster;
 mod complete;
 mod denoise;
 mod encode;
@@ -87,5 +88,6 @@ commands!(
     learn::Learn,
     denoise::Denoise,
     inpaint::Inpaint,
+    cluster::Cluster,
     apply::Apply
 );

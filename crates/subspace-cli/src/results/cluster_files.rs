@@ -1,0 +1,92 @@
+//! The files of the clustering methods.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use cluster::{Clustering, scores};
+use matrix_io::{GreyImage, Reader, read_labels};
+use serde_json::json;
+
+use crate::{job::Job, output::MODEL};
+
+const AFFINITY: &str = "affinity.png";
+/// The side of that picture in pixels, about.
+const SIDE: usize = 512;
+
+/// The option that scores labels.
+#[derive(clap::Args)]
+pub(crate) struct Truth {
+    /// Score the labels against these, a whole number for each sample; they do not affect the fit
+    #[arg(long, value_name = "FILE")]
+    pub(crate) truth: Option<PathBuf>,
+
+    /// The array to take from that file
+    #[arg(long, value_name = "NAME", requires = "truth")]
+    truth_var: Option<String>,
+}
+
+impl Truth {
+    pub(crate) fn read(&self, job: &mut Job<'_>, samples: usize) -> Result<Option<Vec<usize>>> {
+        let Some(path) = &self.truth else { return Ok(None) };
+        let reader = self.truth_var.iter().fold(Reader::new(), Reader::variable);
+        let labels = read_labels(&reader, path).map_err(crate::hints::of_truth)?;
+        let (file, count) = (path.display(), labels.len());
+        ensure!(count == samples, "{file} has {count} labels, but there are {samples} samples");
+        job.note_file("truth", path)?;
+        Ok(Some(labels))
+    }
+}
+
+pub(crate) fn reserve_clustering(job: &Job<'_>) -> Result<()> {
+    job.output.reserve(&["labels", "centres", "bases", "origins"], &[MODEL, AFFINITY], &[])
+}
+
+pub(crate) fn write_labels(
+    job: &mut Job<'_>,
+    labels: &[usize],
+    truth: Option<&[usize]>,
+) -> Result<()> {
+    if let Some(truth) = truth {
+        job.figure("error", scores::error(truth, labels)?);
+        job.figure("nmi", scores::nmi(truth, labels)?);
+        job.figure("ari", scores::ari(truth, labels)?);
+    }
+    job.output.labels(labels, (labels.len(), 1))
+}
+
+/// All but the labels.
+pub(crate) fn write_clustering(job: &mut Job<'_>, found: &Clustering) -> Result<()> {
+    if let Some(choice) = found.choice() {
+        job.say(&format!("chose {choice}"));
+        job.record("choice", json!(choice));
+    }
+    job.record("clusters", json!(found.count()));
+    job.counts("sizes", &Vec::from_iter(found.members().iter().map(Vec::len)));
+    job.list("outliers", found.outliers());
+    if !found.eigenvalues().is_empty() {
+        job.record("eigenvalues", json!(found.eigenvalues()));
+    }
+    if !found.tree().is_empty() {
+        job.record("tree", json!(found.tree()));
+    }
+    found.centres().into_iter().try_for_each(|centres| job.output.array("centres", centres))?;
+    write_subspaces(job, found.subspaces())?;
+    found.model().into_iter().try_for_each(|model| job.output.model(|path| model.save(path)))?;
+
+    let Some(cells) = found.sorted_affinity(SIDE) else { return Ok(()) };
+    // The root lets weak links show beside strong ones.
+    let zoom = SIDE / cells.nrows();
+    let grey = |y: usize, x: usize| 1.0 - cells[(y / zoom, x / zoom)].sqrt();
+    let side = zoom * cells.nrows();
+    job.output.picture(AFFINITY, GreyImage::from_fn(side, side, grey).to_png()?)
+}
+
+fn write_subspaces(job: &mut Job<'_>, flats: &[cluster::Flat]) -> Result<()> {
+    let Some(features) = flats.first().map(|flat| flat.origin().len()) else { return Ok(()) };
+    job.counts("dimensions", &Vec::from_iter(flats.iter().map(cluster::Flat::dimension)));
+    let rows = Vec::from_iter(flats.iter().flat_map(|flat| flat.basis().row_iter()));
+    let bases = cluster::Mat::from_fn(rows.len(), features, |i, j| rows[i][j]);
+    let origins = cluster::Mat::from_fn(flats.len(), features, |i, j| flats[i].origin()[j]);
+    job.output.array("bases", bases.as_ref())?;
+    job.output.array("origins", origins.as_ref())
+}

@@ -1,0 +1,71 @@
+//! Samples with their true classes.
+
+use std::path::Path;
+
+use anyhow::Result;
+use cluster::{Clustering, Mat, MatRef, scores};
+use matrix_io::{Reader, read_labels};
+
+use crate::{data::locate, workspace};
+
+#[derive(Clone)]
+pub(crate) struct Labelled {
+    pub(crate) samples: Mat<f64>,
+    /// From 0.
+    pub(crate) labels: Vec<usize>,
+}
+
+impl Labelled {
+    fn read(path: &Path, samples: &str, labels: &str) -> Result<Self> {
+        let samples = Reader::new().variable(samples).read::<f64>(path)?.matrix().to_owned();
+        Ok(Self { samples, labels: read_labels(&Reader::new().variable(labels), path)? })
+    }
+
+    pub(crate) fn digits() -> Result<Self> {
+        Self::read(&workspace::root().join("xtask/samples/digits.npz"), "images", "labels")
+    }
+
+    pub(crate) fn iris() -> Result<Self> {
+        Self::read(&workspace::root().join("xtask/samples/iris.npz"), "measurements", "labels")
+    }
+
+    pub(crate) fn orl() -> Result<Self> {
+        Self::read(&locate("orl-faces")?.join("ORL_32x32.mat"), "fea", "gnd")
+    }
+
+    pub(crate) fn coil() -> Result<Self> {
+        Self::read(&locate("coil-20")?.join("COIL20.mat"), "fea", "gnd")
+    }
+
+    /// The 7,291 training digits, and then the 2,007 test digits.
+    pub(crate) fn usps() -> Result<Self> {
+        let table = Reader::new().read::<f64>(locate("usps")?.join("zip.npy.npz"))?;
+        let labels = table.matrix().col(0).iter().map(|&digit| digit as usize).collect();
+        Ok(Self { samples: table.matrix().subcols(1, 256).to_owned(), labels })
+    }
+
+    pub(crate) fn classes(&self) -> usize {
+        self.labels.iter().max().map_or(0, |highest| highest + 1)
+    }
+
+    /// The samples of some `classes`, which are numbered anew.
+    pub(crate) fn only(&self, classes: &[usize]) -> Self {
+        let place = |(row, label)| Some((row, classes.iter().position(|class| class == label)?));
+        let (rows, labels): (Vec<_>, _) = self.labels.iter().enumerate().filter_map(place).unzip();
+        Self { samples: rows_of(self.samples.as_ref(), &rows), labels }
+    }
+
+    /// The percentage of wrong labels, after the best matching.
+    pub(crate) fn error(&self, found: &Clustering) -> Result<f64> {
+        Ok(100.0 * scores::error(&self.labels, found.labels())?)
+    }
+}
+
+pub(crate) fn rows_of(matrix: MatRef<'_, f64>, rows: &[usize]) -> Mat<f64> {
+    Mat::from_fn(rows.len(), matrix.ncols(), |i, j| matrix[(rows[i], j)])
+}
+
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, n), x| (sum + x, n + 1.0));
+    sum / count
+}
