@@ -1,5 +1,6 @@
 //! Criterion benchmarks: every method, on a small and a large input, in `f32` and `f64`.
 
+mod clustering;
 mod coding;
 mod completion;
 mod linalg;
@@ -27,6 +28,8 @@ fn main() {
         completion::run::<f64>,
         coding::run::<f32>,
         coding::run::<f64>,
+        clustering::run::<f32>,
+        clustering::run::<f64>,
     ] {
         suite(&mut criterion).expect("the benchmarks' settings are valid");
     }

@@ -94,13 +94,15 @@ pub(crate) fn degenerate_input<T: Real>(method: &impl Method) {
 
 pub(crate) fn cancellation<T: Real>(method: &impl Method) {
     let (input, flag): (Mat<T>, _) = (scaled(method.input().as_ref(), 1.0), AtomicBool::new(false));
-    let control = Control::new()
-        .cancel_on(&flag)
-        .on_progress(|step| flag.store(step.iteration >= 2, Ordering::Relaxed));
+    flag.store(method.has_stages(), Ordering::Relaxed);
+    let control = Control::new().cancel_on(&flag).on_progress(|step| {
+        flag.fetch_or(step.iteration >= 2, Ordering::Relaxed);
+    });
     let answer = method.fit(input.as_ref(), &control).unwrap();
     assert!(is_finite(&answer));
     if let Some(report) = answer.report {
-        assert_eq!((report.stop, report.iterations), (Stop::Cancelled, 2));
+        assert_eq!(report.stop, Stop::Cancelled);
+        assert!(method.has_stages() || report.iterations == 2, "{report}");
     }
 }
 

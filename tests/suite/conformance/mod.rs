@@ -21,6 +21,11 @@ pub(crate) trait Method: Sync {
 
     fn promise(&self, change: Change) -> Promise;
 
+    /// Whether it runs several solvers, so that its report is not that of the one cancelled.
+    fn has_stages(&self) -> bool {
+        false
+    }
+
     /// Fits, saves to `path` and loads. Returns what each of the two models makes of `data`.
     fn save_and_load<T: Real>(&self, data: MatRef<'_, T>, path: &Path) -> Result<[Mat<T>; 2]>;
 }

@@ -24,7 +24,7 @@ pub(crate) struct Args {
     #[arg(value_name = "NAME", value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|w| w.name)))]
     names: Vec<String>,
 
-    /// How often each side runs, in turn with the other; its best time counts
+    /// How often each side runs; its best time counts
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     rounds: u32,
 }
@@ -82,15 +82,17 @@ fn compare(
     rounds: u32,
     table: &mut Table,
 ) -> Result<bool> {
-    let (mut ours, mut theirs) =
-        (vec![Vec::new(); 1 + usize::from(workload.symmetric)], Vec::new());
-    for round in 1..=rounds {
-        eprintln!("{}: round {round} of {rounds}", workload.name);
-        for (transposed, ours) in [false, true].into_iter().zip(&mut ours) {
-            ours.push(run_once(workload, task, &Side::Ours, transposed)?);
-            for peer in if workload.peer.contains("SPAMS") { peers } else { &peers[..1] } {
-                theirs.push(run_once(workload, task, peer, transposed)?);
-            }
+    eprintln!("{}", workload.name);
+    // A side's runs follow one another: a virtual machine takes idle memory back within seconds, and
+    // touching it again can cost more than a fit.
+    let runs = |side, transposed| {
+        (0..rounds).map(|_| run_once(workload, task, side, transposed)).collect::<Result<Vec<_>>>()
+    };
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for transposed in [false, true].into_iter().take(1 + usize::from(workload.symmetric)) {
+        ours.push(runs(&Side::Ours, transposed)?);
+        for peer in if workload.peer.contains("SPAMS") { peers } else { &peers[..1] } {
+            theirs.extend(runs(peer, transposed)?);
         }
     }
 

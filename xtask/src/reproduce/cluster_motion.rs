@@ -27,7 +27,7 @@ pub(super) const SSC: Experiment = Experiment {
     name: "ssc-hopkins",
     protocol: "Elhamifar and Vidal 2013: the affine form for noise with α = 800, and each sample's \
                largest coefficients up to 70% of their sum. Their solver stops after 200 \
-               iterations; ours is exact.",
+               iterations and the published figure depends on that, so the optimum is shown beside it.",
     needs_download: true,
     run: ssc,
 };
@@ -35,7 +35,7 @@ pub(super) const SSC: Experiment = Experiment {
 pub(super) const LEAST_SQUARES: Experiment = Experiment {
     name: "lsr-hopkins",
     protocol: "Lu et al. 2012: 12 principal directions and a 1, a zero diagonal, λ = 0.0048, all \
-               156 sequences.",
+               156 sequences, and the cut of lrr-hopkins.",
     needs_download: true,
     run: least_squares,
 };
@@ -61,8 +61,13 @@ pub(super) fn lrr_by(schedule: Schedule) -> SubspaceClustering {
     SubspaceClustering::new(Lrr::new().lambda(4.0).solver(schedule)).keep_outliers(true)
 }
 
+/// The cut of the papers on LRR and least squares.
+fn plain_cut() -> Cut {
+    Cut::new().embedding(Embedding::RandomWalk).unit_rows(false).starts(20)
+}
+
 fn lrr(_: Form, findings: &mut Findings) -> Result<()> {
-    let cut = Cut::new().embedding(Embedding::RandomWalk).unit_rows(false).starts(20);
+    let cut = plain_cut();
     let found = errors(&lrr_by(Schedule::InexactAlm).cut(cut), whole)?;
     findings.percentage(
         "error, 156 sequences",
@@ -78,8 +83,12 @@ fn lrr(_: Form, findings: &mut Findings) -> Result<()> {
 }
 
 fn ssc(_: Form, findings: &mut Findings) -> Result<()> {
-    let method = SubspaceClustering::new(Ssc::new().alpha(800.0).affine(true));
-    let found = errors(&method.linking(Linking::Largest(0.7)), |one| Ok(tracks(one).to_owned()))?;
+    let by = |published| {
+        let ssc = Ssc::new().alpha(800.0).affine(true).published(published);
+        let method = SubspaceClustering::new(ssc).linking(Linking::Largest(0.7));
+        errors(&method, |one| Ok(tracks(one).to_owned()))
+    };
+    let found = by(true)?;
     findings.percentage(
         "error, 155 sequences",
         Source::Quoted("2.18%"),
@@ -88,11 +97,13 @@ fn ssc(_: Form, findings: &mut Findings) -> Result<()> {
     );
     findings.note("two motions", "1.52%", &format!("{:.2}%", found.mean(2..=2)));
     findings.note("three motions", "4.40%", &format!("{:.2}%", found.mean(3..=3)));
+    findings.note("at the optimum, 155", "", &format!("{:.2}%", by(false)?.mean(2..=3)));
     Ok(())
 }
 
 fn least_squares(_: Form, findings: &mut Findings) -> Result<()> {
-    let found = errors(&SubspaceClustering::new(LeastSquares::new().lambda(4.8e-3)), |one| {
+    let method = SubspaceClustering::new(LeastSquares::new().lambda(4.8e-3)).cut(plain_cut());
+    let found = errors(&method, |one| {
         let scores = multiply(tracks(one), factor::svd(tracks(one))?.right.subcols(0, 12));
         Ok(Mat::from_fn(scores.nrows(), 13, |i, j| if j < 12 { scores[(i, j)] } else { 1.0 }))
     })?;

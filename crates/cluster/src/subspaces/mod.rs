@@ -7,6 +7,7 @@ mod linking;
 mod shape;
 mod ssc;
 mod ssc_outliers;
+mod ssc_published;
 
 use core_linalg::{Report, Result, Stages, random::DEFAULT_SEED};
 use serde::{Deserialize, Serialize};

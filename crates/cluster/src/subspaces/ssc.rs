@@ -8,7 +8,7 @@ use sparse_coding::Lasso;
 use super::{
     Coefficients, Context,
     expression::{MOST_CODED, code},
-    ssc_outliers,
+    ssc_outliers, ssc_published,
 };
 use crate::samples::{Rows, largest_magnitude, map_rows, mean, weighted_rows};
 
@@ -31,7 +31,8 @@ const ORTHOGONAL: f64 = 1e-9;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Ssc {
-    alpha: f64,
+    pub(super) alpha: f64,
+    published: bool,
     pub(super) affine: bool,
     outliers: bool,
     pub(super) tolerance: Option<f64>,
@@ -40,7 +41,8 @@ pub struct Ssc {
 
 impl Default for Ssc {
     fn default() -> Self {
-        Self { alpha: 20.0, affine: false, outliers: false, tolerance: None, max_iterations: None }
+        let (published, affine, outliers, tolerance, max_iterations) = Default::default();
+        Self { alpha: 20.0, published, affine, outliers, tolerance, max_iterations }
     }
 }
 
@@ -66,21 +68,34 @@ impl Ssc {
         Self { outliers, ..self }
     }
 
-    /// For noise, the gap of each row: 1e-6 by default. For outliers, the residual: 0.01 by default.
+    /// Whether the form for noise is solved as in the paper: on a samples x samples matrix, by
+    /// alternating directions that stop at a residual of 2e-4 or after 200 iterations. That leaves ten
+    /// times as many coefficients as the optimum has, and on tracks of points they link better.
+    pub fn published(self, published: bool) -> Self {
+        Self { published, ..self }
+    }
+
+    /// For noise, the gap of each row: 1e-6 by default. For outliers, the residual: 0.003 by default.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Some(tolerance), ..self }
     }
 
-    /// Ends the form for outliers after this many iterations. Without it, running past 10,000 is an
-    /// error.
+    /// Ends alternating directions after this many iterations. Without it, the form for outliers
+    /// fails past 10,000.
     pub fn max_iterations(self, count: usize) -> Self {
         Self { max_iterations: Some(count), ..self }
     }
 
     pub(super) fn solve(self, rows: &Rows, context: &Context<'_>) -> Result<Coefficients> {
         let (size, alpha) = (rows.shape().0, check::positive("alpha", self.alpha)?);
-        if self.outliers {
-            context.check_dense(size, "SSC with outliers")?;
+        if self.outliers && self.published {
+            return Err(crate::Error::parameter(
+                "published",
+                format_args!("true"),
+                "false for outliers",
+            ));
+        } else if self.outliers || self.published {
+            context.check_dense(size, "SSC by alternating directions")?;
         } else {
             context.check_limit(size, MOST_CODED, "SSC")?;
         }
@@ -92,6 +107,9 @@ impl Ssc {
         } else {
             alpha / weakest_link(&rows)
         };
+        if self.published {
+            return ssc_published::solve(&rows, weight, &self, context);
+        }
         let rows = if self.affine { homogeneous(&rows) } else { rows };
         if self.outliers {
             return ssc_outliers::solve(&rows, weight, &self, context);

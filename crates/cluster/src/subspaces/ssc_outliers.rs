@@ -17,7 +17,8 @@ use super::{Coefficients, Context, Ssc, least_squares::ridge_inverse};
 use crate::{graph::sparse_rows, samples::Rows};
 
 const DEFAULT_ITERATIONS: usize = 10_000;
-const DEFAULT_TOLERANCE: f64 = 0.01;
+/// On faces this leaves a gap of 5%. The labels still improve down to here, and little after it.
+const DEFAULT_TOLERANCE: f64 = 0.003;
 /// ρ₁, and ρ₂ in units of γ over the mean magnitude in X. Both were measured on faces.
 const PENALTIES: (f64, f64) = (60.0, 30.0);
 const RELAXATION: f32 = 1.7;

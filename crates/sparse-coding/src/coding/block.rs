@@ -140,10 +140,7 @@ impl<'a, T: Real> Block<'a, T> {
 
     fn pursue(&mut self, pursuit: &impl Pursuit<T>) {
         let (bank, width) = (self.bank, self.correlations.stride());
-        bank.panels.correlate(
-            self.signals.values(),
-            &mut self.correlations.values_mut()[..self.count * width],
-        );
+        self.correlate();
         let is_masked = (0..self.count).any(|lane| self.mask(lane).is_some());
         let gram = bank.gram().filter(|_| !is_masked);
         let room = room(self.coder);
@@ -162,6 +159,23 @@ impl<'a, T: Real> Block<'a, T> {
             self.pursue_in_step(pursuit, &mut searches[..self.count], is_masked);
         }
         self.searches = searches;
+    }
+
+    /// Where the atoms code one another, the Gram matrix has their correlations already.
+    fn correlate(&mut self) {
+        let (bank, length) = (self.bank, self.count * self.correlations.stride());
+        let known = |lane: usize| {
+            let own = self.codes[lane].excluded?;
+            Some(&bank.gram().filter(|_| bank.atoms[own] == self.signals[lane])?[own])
+        };
+        let out = &mut self.correlations.values_mut()[..length];
+        if (0..self.count).all(|lane| known(lane).is_some()) {
+            let rows = out.chunks_exact_mut(bank.panels.width());
+            rows.zip((0..self.count).filter_map(known))
+                .for_each(|(out, row)| out.copy_from_slice(row));
+        } else {
+            bank.panels.correlate(self.signals.values(), out);
+        }
     }
 
     /// Without a Gram matrix: each round makes the row that every search wants by one product.

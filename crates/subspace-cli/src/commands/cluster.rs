@@ -26,7 +26,7 @@ adds centres, and subspace methods add origins and bases (the rows of each clust
 Examples:
   subspace cluster samples.npy --out groups
   subspace cluster faces.mat --var fea --clusters 40 --truth faces.mat --truth-var gnd --out groups
-  subspace cluster tracks.npy --clusters 2 --method ssc --affine --lambda 800 --out motions
+  subspace cluster tracks.npy --clusters 2 --method ssc --affine --published --lambda 800 --out motions
   subspace cluster graph.mtx --precomputed --method ncut --out parts";
 
 #[derive(clap::Args)]
@@ -67,6 +67,10 @@ pub(crate) struct Cluster {
     #[arg(long)]
     outlier_entries: bool,
 
+    /// For ssc: the paper's solver, which stops short of the optimum and does better on tracks of points
+    #[arg(long, conflicts_with = "outlier_entries")]
+    published: bool,
+
     /// For spectral and ncut: the input is a square affinity, dense or sparse
     #[arg(long, conflicts_with_all = ["neighbors", "gamma", "max_samples"])]
     precomputed: bool,
@@ -79,7 +83,7 @@ pub(crate) struct Cluster {
     #[arg(long)]
     tolerance: Option<f64>,
 
-    /// For kmeans, lrr and ssc --outlier-entries: stop after this many iterations
+    /// For kmeans, lrr, and ssc with --outlier-entries or --published: stop after this many iterations
     #[arg(long, value_name = "N")]
     max_iterations: Option<usize>,
 
@@ -176,6 +180,7 @@ impl Cluster {
             ("dimension", self.dimension.is_some(), &[Shape, SscOmp, Ksubspaces, Ransac, Gpca]),
             ("affine", self.affine, &[Ssc]),
             ("outlier-entries", self.outlier_entries, &[Ssc]),
+            ("published", self.published, &[Ssc]),
             ("precomputed", self.precomputed, &[Spectral, Ncut]),
             ("threshold", self.threshold.is_some(), &[Ncut]),
             ("tolerance", self.tolerance.is_some(), &[Kmeans, Lrr, Ssc]),
@@ -253,7 +258,7 @@ impl Cluster {
             Method::Shape => self.dimension.map_or(Shape::Clean, Shape::Robust).into(),
             Method::Ssc => {
                 let ssc = Ssc::new().affine(self.affine).outliers(self.outlier_entries);
-                let ssc = self.lambda.into_iter().fold(ssc, Ssc::alpha);
+                let ssc = self.lambda.into_iter().fold(ssc.published(self.published), Ssc::alpha);
                 given!(ssc, self, tolerance, max_iterations).into()
             }
             Method::SscOmp => Omp::new().sparsity(self.dimension.unwrap_or(SPARSITY)).into(),
