@@ -38,7 +38,8 @@ pub(crate) fn search(
     Ok(search_in::<f64>(space, count, settings, stages).0)
 }
 
-/// Also counts the lists from which rounding may have kept a neighbour.
+/// Also counts the lists from which rounding may have kept a neighbour. An exact search in `f64`
+/// makes those again from plain distances.
 fn search_in<T: Real>(
     space: Space<'_>,
     count: usize,
@@ -68,15 +69,19 @@ fn search_in<T: Real>(
     let outputs = indices.par_chunks_exact_mut(count).zip(distances.par_chunks_exact_mut(count));
     let rows = entries.par_chunks_exact(count + SPARE).zip(outputs).enumerate().with_min_len(CELL);
     let doubts = rows.map_init(Vec::new, |ranked, (sample, (list, (indices, distances)))| {
-        rank(space, sample, list, ranked);
-        for (at, &(square, index)) in ranked.iter().take(count).enumerate() {
-            (indices[at], distances[at]) = (index, square.sqrt());
-        }
+        rank(space, sample, list.iter().map(|entry| entry.index), ranked);
         let last = ranked.get(count - 1).map_or(0.0, |last| 0.5 * last.0 / frame.unit / frame.unit);
         let error = ROUNDINGS * T::EPS * (2.0 * halves[sample].widen() + last)
             + T::min_positive_value().widen();
         let margin = -list[list.len() - 1].closeness.widen() - last;
-        usize::from(margin < error && error > TIED * last && last > 0.0)
+        let is_doubtful = margin < error && error > TIED * last && last > 0.0;
+        if is_doubtful && T::EPS == f64::EPSILON && plan.visitors.is_none() {
+            rank(space, sample, (0..samples as u32).filter(|&j| j as usize != sample), ranked);
+        }
+        for (at, &(square, index)) in ranked.iter().take(count).enumerate() {
+            (indices[at], distances[at]) = (index, square.sqrt());
+        }
+        usize::from(is_doubtful)
     });
     let doubtful = doubts.sum();
     let found = Neighborhoods { width: count, indices, distances, recall: None };
@@ -100,8 +105,13 @@ fn compare<T: Real>(lists: &Lists<'_, T>, plan: &Plan, cells: &[Cell<T>], stages
 }
 
 /// Sorts a sample's candidates by their exact squared distances.
-fn rank<T>(space: Space<'_>, sample: usize, list: &[Entry<T>], ranked: &mut Vec<(f64, u32)>) {
-    let indices = list.iter().map(|entry| entry.index).filter(|&index| index != u32::MAX);
+fn rank(
+    space: Space<'_>,
+    sample: usize,
+    candidates: impl Iterator<Item = u32>,
+    ranked: &mut Vec<(f64, u32)>,
+) {
+    let indices = candidates.filter(|&index| index != u32::MAX);
     ranked.clear();
     ranked.extend(indices.map(|j| (space.squared_distance(&space.rows[sample], j as usize), j)));
     ranked.sort_unstable_by_key(|&(square, index)| (square.to_bits(), index));

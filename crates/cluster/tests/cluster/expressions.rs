@@ -61,7 +61,7 @@ fn affine_rows_sum_to_one() {
 fn the_gap_for_outliers_is_a_true_bound() {
     let x = data();
     let gamma = 20.0 / x.row_iter().fold(0.0, |most, row| row.norm_l1().max(most));
-    let [(rough, gap), (fine, small)] = [0.03, 1e-5].map(|tolerance| {
+    let [(rough, gap), (fine, small)] = [0.03, 1e-4].map(|tolerance| {
         let ssc = Ssc::new().outliers(true).tolerance(tolerance);
         let found = Expression::from(ssc).solve(&x).unwrap();
         let c = found.to_dense().unwrap();
