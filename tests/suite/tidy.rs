@@ -9,11 +9,12 @@ use std::{
 /// Each crate may depend on crates in earlier layers only.
 const LAYERS: [&[&str]; 4] = [
     &["core-linalg"],
-    &["low-rank", "matrix-io", "sparse-coding"],
+    &["classical", "low-rank", "matrix-io", "sparse-coding"],
     &["cluster"],
     &["subspace-cli"],
 ];
-const METHOD_CRATES: [&str; 4] = ["cluster", "core-linalg", "low-rank", "sparse-coding"];
+const METHOD_CRATES: [&str; 5] =
+    ["classical", "cluster", "core-linalg", "low-rank", "sparse-coding"];
 const LONGEST_FILE: usize = 400;
 
 fn root() -> &'static Path {

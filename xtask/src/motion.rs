@@ -3,7 +3,7 @@
 use std::{fs, ops::RangeBounds};
 
 use anyhow::{Result, bail};
-use cluster::{Clustering, Mat, MatRef};
+use cluster::{Clustering, Mat, MatRef, scores};
 use matrix_io::{Reader, read_labels};
 use rayon::prelude::*;
 
@@ -36,14 +36,21 @@ pub(crate) fn tracks(sequence: &Labelled) -> MatRef<'_, f64> {
     sequence.samples.subcols(0, sequence.samples.ncols() - 1)
 }
 
-/// The percentage of wrong labels in each sequence, with its number of motions.
-pub(crate) struct Errors(Vec<(usize, f64)>);
+/// Each sequence's number of motions, its percentage of wrong labels, and its impurity.
+pub(crate) struct Errors(Vec<(usize, f64, f64)>);
 
 impl Errors {
     pub(crate) fn of(fit: impl Fn(&Labelled) -> Result<Clustering> + Sync) -> Result<Self> {
-        let score =
-            |sequence: &Labelled| Ok((sequence.classes(), sequence.error(&fit(sequence)?)?));
+        let score = |sequence: &Labelled| {
+            let found = fit(sequence)?;
+            let impurity = 100.0 * (1.0 - scores::purity(&sequence.labels, found.labels())?);
+            Ok((sequence.classes(), sequence.error(&found)?, impurity))
+        };
         Ok(Self(sequences()?.par_iter().map(score).collect::<Result<_>>()?))
+    }
+
+    pub(crate) fn mean_impurity(&self) -> f64 {
+        mean(self.0.iter().map(|one| one.2))
     }
 
     /// The mean over the sequences with so many `motions`. The 155 have two or three.

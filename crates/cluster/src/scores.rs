@@ -61,6 +61,19 @@ pub fn error(truth: &[usize], found: &[usize]) -> Result<f64> {
     Ok((table.total as i64 - kuhn_munkres(&counts).0) as f64 / table.total as f64)
 }
 
+/// The share of samples that have the commonest true label of their cluster. Unlike [`error`], it
+/// lets two clusters claim one class.
+///
+/// # Errors
+///
+/// The lists are empty or differ in length.
+pub fn purity(truth: &[usize], found: &[usize]) -> Result<f64> {
+    let table = Table::new(truth, found)?;
+    let mut commonest = vec![0; table.sides[1].len()];
+    table.pairs.iter().for_each(|(&[_, j], &count)| commonest[j] = count.max(commonest[j]));
+    Ok(commonest.iter().sum::<usize>() as f64 / table.total as f64)
+}
+
 /// The mutual information over the mean of the two entropies, from 0 to 1.
 ///
 /// # Errors

@@ -57,7 +57,7 @@ pub use faer::{self, Mat, MatMut, MatRef};
 pub use operator::Operator;
 pub use partial_eigen::PartialEigen;
 pub use partial_svd::PartialSvd;
-pub use real::{Real, binary_scale};
+pub use real::{Either, Real, binary_scale};
 pub use report::{Report, Stop};
 pub use sparse::Sparse;
 pub use view::Matrix;

@@ -1,7 +1,7 @@
 //! Passes over a matrix in panels: runs of whole columns that are contiguous in memory.
 //!
 //! A pass does all its work on one panel while it is in cache. Panels depend on the shape alone,
-//! so results do not depend on how threads share them.
+//! so results do not depend on how threads share them. A single panel never starts the thread pool.
 
 use std::ops::Range;
 
@@ -34,6 +34,9 @@ pub fn map<T: Send, R: Send>(
     visit: impl Fn(Range<usize>, &mut [T]) -> R + Sync,
 ) -> Vec<R> {
     let length = length(rows);
+    if (1..=length).contains(&values.len()) {
+        return vec![visit(0..values.len(), values)];
+    }
     let panels = values.par_chunks_mut(length).enumerate();
     panels
         .map(|(index, panel)| visit(index * length..index * length + panel.len(), panel))
@@ -125,6 +128,10 @@ pub fn fold_entries<T: Real, A: Send>(
         add(&mut total, &buffer);
         (total, buffer)
     };
+    let entries = matrix.nrows() * matrix.ncols();
+    if entries <= PANEL_ENTRIES {
+        return vec![add_panel((start(), Vec::new()), 0..entries).0];
+    }
     let panels = ranges(matrix.nrows(), matrix.ncols());
     let share = panels.len().div_ceil(2 * rayon::current_num_threads());
     let totals = panels.with_min_len(share).fold(|| (start(), Vec::new()), add_panel);

@@ -25,6 +25,21 @@ pub fn hard_threshold<T: Real>(values: &mut [T], threshold: T) {
     simd::run(&Entrywise::Hard(threshold), [], [values]);
 }
 
+/// For the penalty t·Σ|zᵢ|^½ (Xu, Chang, Xu and Zhang 2012): zero up to 1.5·t^⅔, and from there the
+/// outer root of a cubic.
+pub fn half_threshold<T: Real>(values: &mut [T], weight: f64) {
+    let limit = 1.5 * weight.powf(2.0 / 3.0);
+    for value in values {
+        let x = value.widen();
+        *value = T::zero();
+        if x.abs() > limit {
+            let angle = (0.25 * weight / (x.abs() / 3.0).powf(1.5)).acos();
+            *value =
+                T::of(2.0 * x / 3.0 * (1.0 + (2.0 / 3.0 * (std::f64::consts::PI - angle)).cos()));
+        }
+    }
+}
+
 /// For the constraint ‖z‖∞ ≤ t: moves each entry into the range from `-limit` to `limit`.
 pub fn clip<T: Real>(values: &mut [T], limit: T) {
     simd::run(&Entrywise::Clip(limit), [], [values]);

@@ -35,6 +35,18 @@ pub trait Real:
 
     /// `matrix` in `f64`: itself if it already is, and otherwise a copy in `buffer`.
     fn widen_view<'a>(matrix: MatRef<'a, Self>, buffer: &'a mut Vec<f64>) -> MatRef<'a, f64>;
+
+    /// `matrix`, for code that is compiled once for both precisions.
+    fn either(matrix: MatRef<'_, Self>) -> Either<'_>;
+}
+
+/// A matrix of one precision or the other.
+#[derive(Clone, Copy, Debug)]
+pub enum Either<'a> {
+    /// `f32`.
+    Single(MatRef<'a, f32>),
+    /// `f64`.
+    Double(MatRef<'a, f64>),
 }
 
 impl Real for f32 {
@@ -58,6 +70,10 @@ impl Real for f32 {
         panel::read(matrix, 0..rows * columns, buffer, f64::from);
         MatRef::from_column_major_slice(buffer, rows, columns)
     }
+
+    fn either(matrix: MatRef<'_, Self>) -> Either<'_> {
+        Either::Single(matrix)
+    }
 }
 
 impl Real for f64 {
@@ -77,6 +93,10 @@ impl Real for f64 {
 
     fn widen_view<'a>(matrix: MatRef<'a, Self>, _: &'a mut Vec<f64>) -> MatRef<'a, f64> {
         matrix
+    }
+
+    fn either(matrix: MatRef<'_, Self>) -> Either<'_> {
+        Either::Double(matrix)
     }
 }
 

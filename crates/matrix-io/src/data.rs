@@ -27,6 +27,7 @@ pub struct Data<T> {
     pub(crate) columns: usize,
     pub(crate) order: Order,
     pub(crate) frames: Option<Frames>,
+    pub(crate) sample_rate: Option<u32>,
     pub(crate) description: String,
 }
 
@@ -61,6 +62,11 @@ impl<T> Data<T> {
         self.frames.as_ref()
     }
 
+    /// The rows in a second, if they are the instants of a recording.
+    pub fn sample_rate(&self) -> Option<u32> {
+        self.sample_rate
+    }
+
     /// One line on how the input was read, such as `125 images of 128 x 160, colour turned grey`.
     pub fn description(&self) -> &str {
         &self.description
@@ -73,6 +79,7 @@ impl<T> Data<T> {
             columns: self.rows,
             order: self.order.flipped(),
             frames: None,
+            sample_rate: None,
             description: format!("{}, transposed", self.description),
         }
     }

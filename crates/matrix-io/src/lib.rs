@@ -63,6 +63,7 @@ mod matlab;
 mod numpy;
 mod pairs;
 mod reader;
+mod sound;
 mod stored;
 mod writer;
 
@@ -75,5 +76,6 @@ pub use images::{GreyImage, Raster};
 pub use labels::{read_labels, write_labels};
 pub use pairs::read_pairs;
 pub use reader::Reader;
+pub use sound::write_sound;
 pub use stored::{SparseData, Stored};
 pub use writer::{Format, write_image, write_matrix, write_sparse, write_vector};

@@ -5,14 +5,14 @@ use crate::{Array, Data, ErrorKind, Real, Stored};
 
 pub(crate) enum Loaded<T> {
     Array(Array<T>),
-    Images(Data<T>),
+    Matrix(Data<T>),
     Entries(Entries<T>),
 }
 
 impl<T: Real> Loaded<T> {
     pub(crate) fn named(mut self, variable: &str) -> Self {
         let (Self::Array(Array { description, .. })
-        | Self::Images(Data { description, .. })
+        | Self::Matrix(Data { description, .. })
         | Self::Entries(Entries { description, .. })) = &mut self;
         *description = format!("variable {variable}, {description}");
         self
@@ -21,7 +21,7 @@ impl<T: Real> Loaded<T> {
     pub(crate) fn into_dense(self, limit: u64) -> Result<Data<T>, ErrorKind> {
         match self {
             Self::Array(array) => Ok(array.into_matrix()),
-            Self::Images(data) => Ok(data),
+            Self::Matrix(data) => Ok(data),
             Self::Entries(entries) => entries.into_dense(limit),
         }
     }
@@ -36,7 +36,7 @@ impl<T: Real> Loaded<T> {
     pub(crate) fn into_array(self) -> Result<Array<T>, ErrorKind> {
         match self {
             Self::Array(array) => Ok(array),
-            Self::Images(data) => Ok(data.into()),
+            Self::Matrix(data) => Ok(data.into()),
             Self::Entries(_) => Err(ErrorKind::Unsupported(
                 "this is a sparse matrix, but a dense array is needed".into(),
             )),

@@ -7,7 +7,9 @@ use std::path::Path;
 use crate::layout::Axes;
 use crate::limits::Storage;
 use crate::loaded::Loaded;
-use crate::{Array, Data, Error, ErrorKind, Raster, Real, Stored, images, market, matlab, numpy};
+use crate::{
+    Array, Data, Error, ErrorKind, Raster, Real, Stored, images, market, matlab, numpy, sound,
+};
 
 /// Reads a matrix from a file, by its extension, or from a folder of images.
 ///
@@ -135,7 +137,7 @@ impl Reader {
     fn load<T: Real>(&self, path: &Path, axes: Axes) -> Result<Loaded<T>, Error> {
         if path.is_dir() {
             self.refuse_variable().map_err(|kind| kind.at(path))?;
-            images::read_folder(path, self.expansion_limit).map(Loaded::Images)
+            images::read_folder(path, self.expansion_limit).map(Loaded::Matrix)
         } else {
             self.load_file(path, axes).map_err(|kind| kind.at(path))
         }
@@ -159,9 +161,13 @@ impl Reader {
                 self.refuse_variable()?;
                 market::read(File::open(path)?, length)
             }
+            "wav" => {
+                self.refuse_variable()?;
+                sound::read(open()?).map(Loaded::Matrix)
+            }
             _ if images::is_image(path) => {
                 self.refuse_variable()?;
-                images::read_single(path, self.expansion_limit).map(Loaded::Images)
+                images::read_single(path, self.expansion_limit).map(Loaded::Matrix)
             }
             other => Err(unsupported_extension(other)),
         }
@@ -186,7 +192,7 @@ fn unsupported_extension(extension: &str) -> ErrorKind {
         _ => format!(".{extension} files"),
     };
     ErrorKind::Unsupported(format!(
-        "reading {files} is not supported; use .npy, .npz, .mat (level 5), .mtx, an image ({}) \
+        "reading {files} is not supported; use .npy, .npz, .mat (level 5), .mtx, .wav, an image ({}) \
          or a folder of images",
         images::FORMATS
     ))

@@ -35,7 +35,9 @@ pub(super) const SSC: Experiment = Experiment {
 pub(super) const LEAST_SQUARES: Experiment = Experiment {
     name: "lsr-hopkins",
     protocol: "Lu et al. 2012: 12 principal directions and a 1, a zero diagonal, λ = 0.0048, all \
-               156 sequences, and the cut of lrr-hopkins.",
+               156 sequences, and the cut of lrr-hopkins. The authors' code gives each cluster \
+               its commonest true label, even if another has it too; the stricter score of the \
+               other experiments is shown beside theirs.",
     needs_download: true,
     run: least_squares,
 };
@@ -107,7 +109,13 @@ fn least_squares(_: Form, findings: &mut Findings) -> Result<()> {
         let scores = multiply(tracks(one), factor::svd(tracks(one))?.right.subcols(0, 12));
         Ok(Mat::from_fn(scores.nrows(), 13, |i, j| if j < 12 { scores[(i, j)] } else { 1.0 }))
     })?;
-    findings.percentage("error, 156 sequences", Source::Paper("2.50%"), 2.2..=2.8, found.mean(..));
+    findings.percentage(
+        "error by the paper's score",
+        Source::Paper("2.50%"),
+        2.2..=2.8,
+        found.mean_impurity(),
+    );
+    findings.note("after the best matching", "", &format!("{:.2}%", found.mean(..)));
     Ok(())
 }
 

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     KMeans,
-    kmeans::polish,
     samples::{Rows, map_rows, place_of_largest, select, unit_rows},
 };
 
@@ -41,8 +40,12 @@ impl Labelling {
         match self {
             Self::KMeans => {
                 let means = KMeans::new(points.shape().1).seed(seed);
-                let means = starts.into_iter().fold(means, KMeans::starts);
-                Ok(polish(points, means.partition(points, stages)?.1.labels))
+                Ok(starts
+                    .into_iter()
+                    .fold(means, KMeans::starts)
+                    .partition(points, stages)?
+                    .1
+                    .labels)
             }
             Self::PivotedQr => nearest_axes(points, &pivots(points)),
             Self::Discretize => discretize(&unit_rows(points), pivots(points)),

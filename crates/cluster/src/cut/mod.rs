@@ -22,6 +22,8 @@ pub use spectral::Spectral;
 
 /// Eigenvectors within this angle of the true ones give the same labels, but at a boundary.
 pub(crate) const ANGLE: f64 = 2e-3;
+/// Up to this many vertices, the digits that settle a boundary too cost little.
+const SMALL: usize = 4096;
 /// The default for the most clusters that an estimate considers.
 pub(crate) const MOST_CLUSTERS: usize = 30;
 
@@ -112,7 +114,8 @@ impl Cut {
     ) -> Result<Partition> {
         let most = check::count("max_clusters", self.max_clusters, usize::MAX)?;
         let needed = clusters.unwrap_or(most.saturating_add(1)).min(graph.vertices());
-        let request = Request { count: needed, angle: ANGLE, seed };
+        let angle = if graph.vertices() <= SMALL { 0.01 * ANGLE } else { ANGLE };
+        let request = Request { count: needed, angle, seed };
         let spectrum = Spectrum::of(graph, graph.components(), request, stages)?;
         let (eigenvalues, parts) = (spectrum.values(needed), spectrum.pieces.len());
         let estimate = || self.count.unwrap_or_default().estimate(&eigenvalues, graph.vertices());

@@ -1,6 +1,5 @@
 //! k-means: the settings, and the choice among starts.
 
-mod hartigan;
 mod lloyd;
 mod seeding;
 
@@ -18,8 +17,6 @@ use crate::{
     neighbors::{Frame, Index, Metric, Space, assign},
     samples::{Rows, check_clusters, map_rows, select},
 };
-
-pub(crate) use hartigan::polish;
 
 const DEFAULT_ITERATIONS: usize = 3000;
 const DEFAULT_TOLERANCE: f64 = 1e-6;

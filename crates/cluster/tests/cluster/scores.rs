@@ -1,6 +1,6 @@
 //! Scores of cases worked by hand.
 
-use cluster::scores::{ari, auc, error, nmi};
+use cluster::scores::{ari, auc, error, nmi, purity};
 
 #[test]
 fn names_of_clusters_do_not_count() {
@@ -23,6 +23,7 @@ fn a_split_cluster() {
 fn the_best_matching_is_not_the_greedy_one() {
     let (truth, found) = ([0, 0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0, 0]);
     assert!((error(&truth, &found).unwrap() - 3.0 / 7.0).abs() < 1e-12);
+    assert_eq!(purity(&truth, &found).unwrap(), 5.0 / 7.0);
 }
 
 #[test]

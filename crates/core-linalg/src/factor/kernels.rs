@@ -23,8 +23,9 @@ use crate::{Error, Result};
 const PARALLEL_SIZE: usize = 512;
 
 fn threads(size: usize) -> Par {
-    match rayon::current_num_threads() {
-        count if count > 1 && size >= PARALLEL_SIZE => Par::rayon(count),
+    // Asking for the number of threads would start them.
+    match (size >= PARALLEL_SIZE).then(rayon::current_num_threads) {
+        Some(count @ 2..) => Par::rayon(count),
         _ => Par::Seq,
     }
 }
@@ -87,7 +88,8 @@ pub(super) fn cholesky_in_place(matrix: MatMut<'_, f64>) -> bool {
     llt::cholesky_in_place(matrix, unshifted, par, stack, Spec::default()).is_ok()
 }
 
-pub(super) fn invert_lower(lower: MatRef<'_, f64>) -> Mat<f64> {
+/// The inverse of a square, lower triangular matrix.
+pub fn invert_lower(lower: MatRef<'_, f64>) -> Mat<f64> {
     let mut inverse = Mat::zeros(lower.nrows(), lower.nrows());
     triangular_inverse::invert_lower_triangular(inverse.as_mut(), lower, Par::Seq);
     inverse

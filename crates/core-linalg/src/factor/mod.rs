@@ -15,7 +15,8 @@ use crate::{
     product::{cast, multiply, scale_columns, scaled},
 };
 
-pub(crate) use qr::triangular_factor;
+pub use kernels::invert_lower;
+pub use qr::triangular_factor;
 
 /// A = U · diag(values) · Vᵀ, with orthonormal columns in U and V.
 #[derive(Clone, Debug)]

@@ -27,8 +27,8 @@ pub(super) fn by_leaves(matrix: MatRef<'_, f64>) -> Qr<f64> {
     Qr { q, r }
 }
 
-/// R alone.
-pub(crate) fn triangular_factor(matrix: MatRef<'_, f64>) -> Mat<f64> {
+/// The R of the QR decomposition of a finite `matrix` whose entries are not far from 1 in size.
+pub fn triangular_factor(matrix: MatRef<'_, f64>) -> Mat<f64> {
     match leaves(matrix) {
         Some(leaves) => triangular_factor(stacked_triangles(&leaves, matrix.ncols()).as_ref()),
         None => Householder::new(matrix).r(),

@@ -170,7 +170,8 @@ impl PartialEigen {
     ) -> Result<(Pairs, Report)> {
         let identity = Block::from_fn(operator.size, operator.size, |i, j| f64::from(i == j));
         let matrix = operator.apply(&identity);
-        let Eigen { values, vectors } = factor::symmetric_eigen(ritz::symmetric(matrix.view())?)?;
+        let Eigen { values, vectors } =
+            factor::symmetric_eigen(ritz::symmetric(matrix.view(), operator)?)?;
         let vectors = Block::copy_of(vectors.subcols(0, self.count));
         let pairs = Pairs::measured(values[..self.count].to_vec(), vectors, operator);
         let residual = pairs.residuals.iter().fold(0.0, |a, &b| b.max(a)) / operator.norm();

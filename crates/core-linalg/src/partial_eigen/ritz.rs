@@ -107,9 +107,11 @@ impl Pairs {
     pub(super) fn in_span_of(mut block: Block, operator: &Oriented<'_>) -> Result<Self> {
         let whitening = condition(&mut block)?;
         let projected = block.cross(&operator.apply(&block));
-        let small = multiply(whitening.as_ref(), symmetric(projected.as_ref())?);
-        let eigen =
-            factor::symmetric_eigen(multiply(small.as_ref(), whitening.transpose()).as_ref())?;
+        let small = multiply(
+            multiply(whitening.as_ref(), projected.as_ref()).as_ref(),
+            whitening.transpose(),
+        );
+        let eigen = factor::symmetric_eigen(symmetric(small.as_ref(), operator)?)?;
         block.multiply_by(multiply(whitening.transpose(), eigen.vectors.as_ref()).as_ref());
         Ok(Self::measured(eigen.values, block, operator))
     }
@@ -140,8 +142,11 @@ fn condition(block: &mut Block) -> Result<Mat<f64>> {
 }
 
 /// Hands on a projection of the operator, unless it shows that the operator is not symmetric.
-pub(super) fn symmetric(matrix: MatRef<'_, f64>) -> Result<MatRef<'_, f64>> {
-    if (matrix - matrix.transpose()).norm_max() > ASYMMETRY * matrix.norm_max() {
+pub(super) fn symmetric<'a>(
+    matrix: MatRef<'a, f64>,
+    operator: &Oriented<'_>,
+) -> Result<MatRef<'a, f64>> {
+    if (matrix - matrix.transpose()).norm_max() > ASYMMETRY * operator.norm() {
         return Err(Error::Numerical("the eigensolver needs a symmetric matrix".into()));
     }
     Ok(matrix)

@@ -27,6 +27,7 @@
 //! assert_eq!((y, tally.sums), ([3.0, 4.0], [25.0]));
 //! ```
 
+mod elementary;
 mod pack;
 mod padded;
 mod panels;

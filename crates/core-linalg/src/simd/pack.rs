@@ -126,6 +126,23 @@ impl<T: Real, S: Simd> Pack<T, S> {
         self.with(T::lanes_mul_add(self.simd, self.lanes, factor.lanes, term.lanes))
     }
 
+    /// The lowest bits of each lane, moved up into its exponent.
+    #[inline(always)]
+    pub(super) fn low_bits_as_exponent(mut self) -> Self {
+        // pulp has no shift of 64-bit lanes, and the compiler makes one of these loops.
+        let lanes = std::slice::from_mut(&mut self.lanes);
+        if size_of::<T>() == 4 {
+            for bits in bytemuck::cast_slice_mut::<_, u32>(lanes) {
+                *bits <<= f32::MANTISSA_DIGITS - 1;
+            }
+        } else {
+            for bits in bytemuck::cast_slice_mut::<_, u64>(lanes) {
+                *bits <<= f64::MANTISSA_DIGITS - 1;
+            }
+        }
+        self
+    }
+
     /// The sum of the lanes.
     #[inline(always)]
     pub fn total(self) -> T {

@@ -50,7 +50,15 @@ pub(crate) fn read_folder<T: Real>(folder: &Path, limit: u64) -> Result<Data<T>,
     }
     let names = distinct_names(&paths);
     let frames = Frames { height: first.height, width: first.width, white: first.white(), names };
-    Ok(Data { values, rows, columns, order: Order::RowMajor, frames: Some(frames), description })
+    Ok(Data {
+        values,
+        rows,
+        columns,
+        order: Order::RowMajor,
+        frames: Some(frames),
+        sample_rate: None,
+        description,
+    })
 }
 
 /// The images in natural order, of which there is at least one, and the number of other entries.

@@ -35,7 +35,15 @@ pub(crate) fn read_single<T: Real>(path: &Path, limit: u64) -> Result<Data<T>, E
     let mut values = allocate(rows * columns, limit)?;
     picture.write_grey(&mut values);
     let description = format!("an image of {}", describe(&picture, picture.has_colour()));
-    Ok(Data { values, rows, columns, order: Order::RowMajor, frames: None, description })
+    Ok(Data {
+        values,
+        rows,
+        columns,
+        order: Order::RowMajor,
+        frames: None,
+        sample_rate: None,
+        description,
+    })
 }
 
 fn describe(picture: &Picture, colour: bool) -> String {
