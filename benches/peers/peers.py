@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import classical
 import clustering
 import coding
 import completion
@@ -38,6 +39,13 @@ WORKLOADS: dict[str, Callable[[Matrix], Job[Any]]] = {
     "kmeans": clustering.kmeans,
     "ssc-faces": clustering.ssc_faces,
     "ssc-omp": clustering.ssc_omp,
+    "pca-tall": classical.pca(32, "covariance_eigh"),
+    "pca-wide": classical.pca(50, "randomized"),
+    "cca": classical.cca,
+    "lda": classical.lda,
+    "factor": classical.factor,
+    "ica": classical.ica,
+    "kernel-pca": classical.kernel_pca,
 }
 
 

@@ -3,9 +3,12 @@
 use anyhow::Result;
 use core_linalg::random::Random;
 use low_rank::{Mat, MatRef};
-use matrix_io::{Reader, read_labels};
+use matrix_io::Reader;
 
-use crate::{data::locate, labelled::Labelled};
+use crate::{
+    data::locate,
+    labelled::{Labelled, labels_in},
+};
 
 pub(crate) const HEIGHT: usize = 48;
 pub(crate) const WIDTH: usize = 42;
@@ -17,7 +20,7 @@ pub(crate) fn all() -> Result<Labelled> {
     // The file has an image a column, and its pixels run column by column.
     let pixel =
         |image, at: usize| data.matrix()[(at / WIDTH + HEIGHT * (at % WIDTH), image)] / 255.0;
-    let labels = read_labels(&Reader::new().variable("EYALEB_LABEL"), path)?;
+    let labels = labels_in(&path, "EYALEB_LABEL")?;
     Ok(Labelled { samples: Mat::from_fn(labels.len(), HEIGHT * WIDTH, pixel), labels })
 }
 

@@ -18,7 +18,7 @@ pub(crate) struct Labelled {
 impl Labelled {
     fn read(path: &Path, samples: &str, labels: &str) -> Result<Self> {
         let samples = Reader::new().variable(samples).read::<f64>(path)?.matrix().to_owned();
-        Ok(Self { samples, labels: read_labels(&Reader::new().variable(labels), path)? })
+        Ok(Self { samples, labels: labels_in(path, labels)? })
     }
 
     pub(crate) fn digits() -> Result<Self> {
@@ -68,4 +68,41 @@ pub(crate) fn rows_of(matrix: MatRef<'_, f64>, rows: &[usize]) -> Mat<f64> {
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, n), x| (sum + x, n + 1.0));
     sum / count
+}
+
+/// The labels in the array `name`, from 0.
+pub(crate) fn labels_in(path: &Path, name: &str) -> Result<Vec<usize>> {
+    let labels = read_labels(&Reader::new().variable(name), path)?;
+    let first = labels.iter().copied().min().unwrap_or(0);
+    Ok(labels.iter().map(|label| (label - first) as usize).collect())
+}
+
+/// A table of numbers between commas or spaces, after so many lines of `header`.
+pub(crate) fn table(path: &Path, header: usize) -> Result<Mat<f64>> {
+    let cells = |line: &str| {
+        line.split([',', ' ']).filter(|cell| !cell.is_empty()).map(str::parse).collect()
+    };
+    let rows: Vec<Vec<f64>> =
+        std::fs::read_to_string(path)?.lines().skip(header).map(cells).collect::<Result<_, _>>()?;
+    Ok(Mat::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j]))
+}
+
+/// `matrix` with the mean of each column taken off.
+pub(crate) fn centred(matrix: MatRef<'_, f64>) -> Mat<f64> {
+    let means =
+        Vec::from_iter(matrix.col_iter().map(|column| column.sum() / matrix.nrows() as f64));
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] - means[j])
+}
+
+/// The centred columns at unit length, whose products are correlations.
+pub(crate) fn standardized(matrix: MatRef<'_, f64>) -> Mat<f64> {
+    let centred = centred(matrix);
+    let inverses = Vec::from_iter(centred.col_iter().map(|column| column.norm_l2().recip()));
+    core_linalg::product::scale_columns(centred.as_ref(), &inverses)
+}
+
+/// The row of `known` that lies nearest to the first row of `query`.
+pub(crate) fn nearest(known: MatRef<'_, f64>, query: MatRef<'_, f64>) -> usize {
+    let distances = known.row_iter().map(|row| (row - query.row(0)).squared_norm_l2());
+    distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |least| least.0)
 }

@@ -4,12 +4,12 @@ use std::{fs, ops::RangeBounds};
 
 use anyhow::{Result, bail};
 use cluster::{Clustering, Mat, MatRef, scores};
-use matrix_io::{Reader, read_labels};
+use matrix_io::Reader;
 use rayon::prelude::*;
 
 use crate::{
     data::locate,
-    labelled::{Labelled, mean},
+    labelled::{Labelled, labels_in, mean},
 };
 
 /// All 156 sequences by name. A row is a point's two coordinates in each frame, and then a 1.
@@ -25,7 +25,7 @@ pub(crate) fn sequences() -> Result<Vec<Labelled>> {
         };
         let entry =
             |point, at: usize| if at < 2 * frames { tracks[[at % 2, point, at / 2]] } else { 1.0 };
-        let labels = read_labels(&Reader::new().variable("s"), &path)?;
+        let labels = labels_in(&path, "s")?;
         Ok(Labelled { samples: Mat::from_fn(points, 2 * frames + 1, entry), labels })
     };
     folders.iter().map(read).collect()

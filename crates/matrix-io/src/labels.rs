@@ -6,22 +6,22 @@ use crate::archive::shape_text;
 use crate::writer::write_atomically;
 use crate::{Error, ErrorKind, Format, Reader, numpy, write_matrix};
 
-/// Reads one row or column of whole numbers, and numbers its different values from 0, rising.
+/// Reads one row or column of whole numbers.
 ///
 /// ```
 /// use matrix_io::{Format, Reader, read_labels, write_labels};
 ///
 /// # let folder = tempfile::tempdir()?;
 /// # let path = folder.path().join("labels.npy");
-/// write_labels(&path, "labels", &[7, 2, 7, 9], (4, 1), Format::Npy)?;
-/// assert_eq!(read_labels(&Reader::new(), &path)?, [1, 0, 1, 2]);
+/// write_labels(&path, "labels", &[7, -1, 7, 9], (4, 1), Format::Npy)?;
+/// assert_eq!(read_labels(&Reader::new(), &path)?, [7, -1, 7, 9]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors
 ///
 /// As for [`Reader::read`], or [`ErrorKind::NotLabels`] for another shape or other values.
-pub fn read_labels(reader: &Reader, path: impl AsRef<Path>) -> Result<Vec<usize>, Error> {
+pub fn read_labels(reader: &Reader, path: impl AsRef<Path>) -> Result<Vec<i64>, Error> {
     let path = path.as_ref();
     let data = reader.read::<f64>(path)?;
     let (rows, columns) = data.matrix().shape();
@@ -31,16 +31,16 @@ pub fn read_labels(reader: &Reader, path: impl AsRef<Path>) -> Result<Vec<usize>
         return Err(ErrorKind::NotLabels(cause).at(path));
     }
     let line = if columns == 1 { data.matrix().transpose() } else { data.matrix() };
-    // Adding zero makes −0 into 0.
-    let values = Vec::from_iter(line.row(0).iter().map(|value| value + 0.0));
-    if let Some(at) = values.iter().position(|value| value.fract() != 0.0) {
-        let cause = format!("label {at} (counting from 0) is {:?}, not a whole number", values[at]);
+    let values = Vec::from_iter(line.row(0).iter().copied());
+    // Past 2⁵³ different labels could have become one.
+    if let Some(at) = values.iter().position(|x| x.fract() != 0.0 || x.abs() >= 2_f64.powi(53)) {
+        let cause = format!(
+            "label {at} (counting from 0) is {:?}, not a whole number below 9e15",
+            values[at]
+        );
         return Err(ErrorKind::NotLabels(cause).at(path));
     }
-    let mut classes = values.clone();
-    classes.sort_unstable_by(f64::total_cmp);
-    classes.dedup();
-    Ok(values.iter().map(|value| classes.partition_point(|class| class < value)).collect())
+    Ok(values.into_iter().map(|value| value as i64).collect())
 }
 
 /// Writes `labels`, row after row of a `shape`. A `.npy` file holds 64-bit integers, and has only
@@ -52,7 +52,7 @@ pub fn read_labels(reader: &Reader, path: impl AsRef<Path>) -> Result<Vec<usize>
 pub fn write_labels(
     path: impl AsRef<Path>,
     name: &str,
-    labels: &[usize],
+    labels: &[i64],
     (rows, columns): (usize, usize),
     format: Format,
 ) -> Result<(), Error> {
@@ -62,9 +62,8 @@ pub fn write_labels(
     if format != Format::Npy {
         return write_matrix(path, name, matrix, format);
     }
-    let integers = Vec::from_iter(labels.iter().map(|&label| label as i64));
     write_atomically(path, |out| match columns {
-        1 => Ok(numpy::write_npy_values(out, 'i', (rows,), &integers)?),
-        _ => Ok(numpy::write_npy_values(out, 'i', (rows, columns), &integers)?),
+        1 => Ok(numpy::write_npy_values(out, 'i', (rows,), labels)?),
+        _ => Ok(numpy::write_npy_values(out, 'i', (rows, columns), labels)?),
     })
 }

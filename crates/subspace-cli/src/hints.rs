@@ -27,10 +27,10 @@ pub(crate) fn for_error(error: &anyhow::Error, takes_missing: bool) -> Option<&'
     }
 }
 
-/// `--var` does not apply to the file of true labels.
-pub(crate) fn of_truth(error: matrix_io::Error) -> anyhow::Error {
+/// `--var` applies only to the first input; a further one has `--{role}-var`.
+pub(crate) fn of_further_file(error: matrix_io::Error, role: &str) -> anyhow::Error {
     match error.kind() {
-        ErrorKind::SeveralArrays { .. } => anyhow::anyhow!("{error}; choose one with --truth-var"),
+        ErrorKind::SeveralArrays { .. } => anyhow::anyhow!("{error}; choose one with --{role}-var"),
         _ => error.into(),
     }
 }

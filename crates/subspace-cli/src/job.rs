@@ -78,8 +78,13 @@ impl<'a> Job<'a> {
         (samples, features): (usize, usize),
         how: &str,
     ) -> Result<()> {
-        self.say(&format!("{}: {samples} samples x {features} features ({how})", path.display()));
+        self.announce(path, (samples, features), how);
         self.record_input(path, &[samples, features], how)
+    }
+
+    /// Says how an input was read.
+    pub(crate) fn announce(&self, path: &Path, (samples, features): (usize, usize), how: &str) {
+        self.say(&format!("{}: {samples} samples x {features} features ({how})", path.display()));
     }
 
     /// Returns the image, and its white level if it has one.

@@ -7,6 +7,7 @@ mod hints;
 mod job;
 mod options;
 mod output;
+mod plots;
 mod results;
 
 use std::process::ExitCode;

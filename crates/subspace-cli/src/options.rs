@@ -33,7 +33,7 @@ pub(crate) struct Common {
     #[arg(long)]
     pub(crate) transpose: bool,
 
-    /// Take NaN as a missing entry; for rpca, complete, encode and learn
+    /// Take NaN as a missing entry; for pca, rpca, complete, encode and learn
     #[arg(long)]
     missing: bool,
 

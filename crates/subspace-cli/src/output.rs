@@ -116,7 +116,28 @@ impl Output {
 
     pub(crate) fn labels(&mut self, labels: &[usize], shape: (usize, usize)) -> Result<()> {
         let path = self.stage(self.array_file("labels"))?;
-        Ok(write_labels(path, "labels", labels, shape, self.format)?)
+        let signed = Vec::from_iter(labels.iter().map(|&label| label as i64));
+        Ok(write_labels(path, "labels", &signed, shape, self.format)?)
+    }
+
+    /// An array that a model holds in `f64`, in the precision `T`.
+    pub(crate) fn rounded<T: Real>(&mut self, name: &str, matrix: MatRef<'_, f64>) -> Result<()> {
+        let rounded =
+            low_rank::Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| T::of(matrix[(i, j)]));
+        self.array(name, rounded.as_ref())
+    }
+
+    pub(crate) fn figures<T: Real>(&mut self, name: &str, values: &[f64]) -> Result<()> {
+        self.vector(name, &Vec::from_iter(values.iter().map(|&value| T::of(value))))
+    }
+
+    pub(crate) fn sound<T: Real>(
+        &mut self,
+        file: String,
+        sound: MatRef<'_, T>,
+        rate: u32,
+    ) -> Result<()> {
+        Ok(matrix_io::write_sound(self.stage(file)?, sound, rate)?)
     }
 
     /// The files of a sparse matrix: SciPy's, and one in the format asked for if that is another.
@@ -136,8 +157,8 @@ impl Output {
         Ok(write_image(self.stage(self.array_file(name))?, name, image, self.format)?)
     }
 
-    pub(crate) fn picture(&mut self, file: &str, png: Vec<u8>) -> Result<()> {
-        Ok(fs::write(self.stage(file.into())?, png)?)
+    pub(crate) fn picture(&mut self, file: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+        Ok(fs::write(self.stage(file.into())?, bytes)?)
     }
 
     pub(crate) fn model(

@@ -2,15 +2,10 @@
 
 use anyhow::{Context, Result};
 use cluster::{Affinity, Expression, KMeans, Mat, MatRef, Omp, Spectral, Ssc, scores};
-use core_linalg::{
-    factor,
-    product::{gram, multiply},
-    random::Random,
-    statistics::median,
-};
+use core_linalg::{product::multiply, random::Random, statistics::median};
 
 use super::{sides::Meter, workloads::Task};
-use crate::labelled::{Labelled, mean};
+use crate::labelled::Labelled;
 
 const CENTRES: usize = 100;
 const SEEDS: usize = 5;
@@ -47,13 +42,8 @@ pub(super) fn noisy_digits() -> Result<Mat<f64>> {
 
 /// The first 32 principal scores of those. The answer is the centres of each seed in turn.
 pub(super) fn scores() -> Result<Task> {
-    let mut data = noisy_digits()?;
-    for column in data.col_iter_mut() {
-        let centre = mean(column.as_ref().iter().copied());
-        column.iter_mut().for_each(|value| *value -= centre);
-    }
-    let axes = factor::symmetric_eigen(gram(data.transpose()).as_ref())?.vectors;
-    let data = multiply(data.as_ref(), axes.subcols(0, 32));
+    let digits = noisy_digits()?;
+    let data = classical::Pca::new().components(32).fit(&digits)?.transform(&digits)?;
     let input = data.clone();
     let inertia = move |centres: MatRef<'_, f64>| {
         let squares = Vec::from_iter(centres.row_iter().map(|row| row.squared_norm_l2()));

@@ -1,5 +1,6 @@
 //! `cargo xtask compare`: our default settings against the fastest peer, at equal quality.
 
+mod classical_methods;
 mod clustering;
 mod coding;
 mod completion;
@@ -91,7 +92,12 @@ fn compare(
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for transposed in [false, true].into_iter().take(1 + usize::from(workload.symmetric)) {
         ours.push(runs(&Side::Ours, transposed)?);
-        for peer in if workload.peer.contains("SPAMS") { peers } else { &peers[..1] } {
+        let peers = match workload.peer {
+            "linfa" => &[Side::Linfa],
+            name if name.contains("SPAMS") => peers,
+            _ => &peers[..1],
+        };
+        for peer in peers {
             theirs.extend(runs(peer, transposed)?);
         }
     }

@@ -15,6 +15,9 @@ use super::workloads::WORKLOADS;
 use crate::workspace::{self, output, run};
 
 pub(super) const THREADS: &str = "2";
+const PEERS: &str = "benches/peers/peers.py";
+const LINFA: &str =
+    "run --quiet --release --manifest-path benches/linfa/Cargo.toml --target-dir target/linfa --";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Cost {
@@ -27,6 +30,8 @@ pub(super) struct Cost {
 #[derive(Debug)]
 pub(super) enum Side {
     Ours,
+    /// A program of its own, outside the workspace.
+    Linfa,
     /// With the OpenBLAS `kernels` of this name, or those that it picks by itself.
     Peer {
         python: PathBuf,
@@ -38,8 +43,7 @@ impl Side {
     /// The peers, installed at their pinned versions in an environment of their own. The OpenBLAS
     /// in SPAMS does not know recent processors, so each set of kernels that can run is offered too.
     pub(super) fn peers() -> Result<Vec<Self>> {
-        let folder = workspace::target_folder("peers")?;
-        let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+        let (folder, python) = (workspace::target_folder("peers")?, python()?);
         if !python.exists() {
             run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
         }
@@ -50,12 +54,12 @@ impl Side {
     }
 
     pub(super) fn run(&self, workload: &str, input: &Path, answer: &Path) -> Result<Cost> {
-        let (program, task) = match self {
-            Self::Ours => (env::current_exe()?, "measure"),
-            Self::Peer { python, .. } => (python.clone(), "benches/peers/peers.py"),
+        let (mut command, task) = match self {
+            Self::Ours => (Command::new(env::current_exe()?), "measure"),
+            Self::Linfa => (workspace::cargo(), LINFA),
+            Self::Peer { python, .. } => (Command::new(python), PEERS),
         };
-        let mut command = Command::new(program);
-        command.args([task, workload]).args([input, answer]);
+        command.args(task.split(' ')).arg(workload).args([input, answer]);
         command.envs(
             ["RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
                 .map(|name| (name, THREADS)),
@@ -67,6 +71,21 @@ impl Side {
         }
         Ok(serde_json::from_slice(&output(&mut command)?)?)
     }
+}
+
+fn python() -> Result<PathBuf> {
+    Ok(workspace::target_folder("peers")?.join(if cfg!(windows) {
+        "Scripts/python.exe"
+    } else {
+        "bin/python"
+    }))
+}
+
+/// The 5,000 MNIST digits that one of the peers' packages ships, each followed by its label.
+pub(super) fn mnist() -> Result<low_rank::Mat<f64>> {
+    let path = workspace::target_folder("compare")?.join("mnist.npy");
+    run(Command::new(python()?).arg("benches/peers/mnist.py").arg(&path))?;
+    Ok(Reader::new().read::<f64>(path)?.matrix().to_owned())
 }
 
 fn usable_kernels() -> impl Iterator<Item = &'static str> {

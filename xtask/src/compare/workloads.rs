@@ -5,7 +5,9 @@ use core_linalg::factor;
 use low_rank::{Mat, MatRef, Rpca};
 use sparse_coding::{Lasso, Omp};
 
-use super::{clustering, coding, completion, representation, rpca, sides::Meter};
+use super::{
+    classical_methods, clustering, coding, completion, representation, rpca, sides::Meter,
+};
 
 pub(super) struct Workload {
     pub(super) name: &'static str,
@@ -242,6 +244,96 @@ pub(super) const WORKLOADS: &[Workload] = &[
         symmetric: false,
         prepare: clustering::unit_digits,
         ours: clustering::ssc_omp,
+    },
+    Workload {
+        name: "pca-tall",
+        peer: "scikit-learn",
+        must: 1.3,
+        aim: 1.7,
+        memory: Some(1.3),
+        symmetric: false,
+        prepare: classical_methods::tall,
+        ours: |input, meter| classical_methods::pca(input, 32, meter),
+    },
+    Workload {
+        name: "pca-wide",
+        peer: "scikit-learn",
+        must: 2.0,
+        aim: 4.0,
+        memory: Some(1.3),
+        symmetric: false,
+        prepare: classical_methods::wide,
+        ours: |input, meter| classical_methods::pca(input, 50, meter),
+    },
+    Workload {
+        name: "pca-linfa",
+        peer: "linfa",
+        must: 1.0,
+        aim: 2.0,
+        memory: None,
+        symmetric: false,
+        prepare: classical_methods::tall_part,
+        ours: |input, meter| classical_methods::pca(input, 32, meter),
+    },
+    Workload {
+        name: "cca",
+        peer: "cca-zoo",
+        must: 3.0,
+        aim: 4.5,
+        memory: Some(1.3),
+        symmetric: false,
+        prepare: classical_methods::halves,
+        ours: classical_methods::cca,
+    },
+    Workload {
+        name: "lda",
+        peer: "scikit-learn",
+        must: 3.0,
+        aim: 4.0,
+        memory: Some(1.3),
+        symmetric: false,
+        prepare: classical_methods::classes,
+        ours: classical_methods::lda,
+    },
+    Workload {
+        name: "factor",
+        peer: "scikit-learn",
+        must: 4.0,
+        aim: 10.0,
+        memory: None,
+        symmetric: false,
+        prepare: classical_methods::images,
+        ours: classical_methods::factors,
+    },
+    Workload {
+        name: "ica",
+        peer: "scikit-learn",
+        must: 4.0,
+        aim: 8.0,
+        memory: None,
+        symmetric: false,
+        prepare: classical_methods::mixtures,
+        ours: classical_methods::ica,
+    },
+    Workload {
+        name: "ica-linfa",
+        peer: "linfa",
+        must: 1.0,
+        aim: 2.0,
+        memory: None,
+        symmetric: false,
+        prepare: classical_methods::mixtures,
+        ours: classical_methods::ica,
+    },
+    Workload {
+        name: "kernel-pca",
+        peer: "scikit-learn",
+        must: 2.5,
+        aim: 5.0,
+        memory: Some(1.2 * 9298.0 / 256.0),
+        symmetric: false,
+        prepare: classical_methods::digits,
+        ours: classical_methods::kernel_pca,
     },
 ];
 

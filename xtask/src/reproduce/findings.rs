@@ -103,8 +103,17 @@ impl Findings {
 
     /// A sheet of atoms that are grey squares.
     pub(super) fn atoms(&mut self, caption: &str, atoms: MatRef<'_, f64>) -> Result<()> {
-        let side = atoms.ncols().isqrt();
-        let png = Raster::tiles(atoms, (side, side, 1)).to_png()?;
+        self.tiles(caption, atoms, atoms.ncols().isqrt())
+    }
+
+    /// A sheet of grey images of this `width`, one for each row.
+    pub(super) fn tiles(
+        &mut self,
+        caption: &str,
+        rows: MatRef<'_, f64>,
+        width: usize,
+    ) -> Result<()> {
+        let png = Raster::tiles(rows, (rows.ncols() / width, width, 1)).to_png()?;
         self.exhibits.push(Block::Picture { caption: caption.into(), png });
         Ok(())
     }

@@ -1,10 +1,14 @@
 //! `cargo xtask reproduce`. A new experiment is a constant and a function, and its name in the list below.
 
 mod auto_cluster;
+mod cca_pose;
 mod cluster_faces;
 mod cluster_motion;
+mod faces_orl;
 mod findings;
+mod ica;
 mod irpca;
+mod kpca_usps;
 mod ksvd_denoise;
 mod ksvd_inpaint;
 mod ksvd_recovery;
@@ -50,6 +54,10 @@ const EXPERIMENTS: &[Experiment] = &[
     auto_cluster::DIGITS,
     auto_cluster::ACCURACY,
     auto_cluster::COUNT,
+    kpca_usps::EXPERIMENT,
+    faces_orl::EXPERIMENT,
+    ica::EXPERIMENT,
+    cca_pose::EXPERIMENT,
 ];
 
 struct Experiment {

@@ -35,3 +35,18 @@ pub(super) fn magnitudes(matrices: &[MatRef<'_, f64>], white: f64, zoom: usize) 
         matrices[k][(y, x)].abs() / white
     })
 }
+
+/// Each column of `signals` as a curve in a band of its own.
+pub(super) fn traces(signals: MatRef<'_, f64>, width: usize) -> GreyImage {
+    const HEIGHT: usize = 60;
+    let peaks = Vec::from_iter(signals.col_iter().map(|signal| signal.norm_max()));
+    let sample = |x: usize| (x * signals.nrows() / width).min(signals.nrows() - 1);
+    sheet((signals.ncols(), 1), (HEIGHT, width), 1, |k, _, y, x| {
+        let lines = (sample(x)..=sample(x + 1))
+            .map(|i| (0.5 - 0.49 * signals[(i, k)] / peaks[k]) * HEIGHT as f64);
+        let (top, bottom) = lines.fold((HEIGHT, 0), |(top, bottom), line| {
+            (top.min(line as usize), bottom.max(line as usize))
+        });
+        f64::from(y < top || y > bottom)
+    })
+}

@@ -2,15 +2,21 @@
 
 mod apply;
 mod atoms;
+mod cca;
 mod cluster;
 mod complete;
 mod denoise;
 mod encode;
+mod factor;
+mod ica;
 mod inpaint;
 mod irpca;
+mod kernels;
+mod lda;
 mod learn;
 mod lrr;
 mod outliers;
+mod pca;
 mod rpca;
 
 use std::process::ExitCode;
@@ -49,6 +55,14 @@ macro_rules! given {
 
 use given;
 
+/// Fails if one of these options was given where it has no meaning.
+fn refuse(options: &[(&str, bool)], reason: &str) -> Result<()> {
+    match options.iter().find(|option| option.1) {
+        Some((name, _)) => anyhow::bail!("--{name} {reason}"),
+        None => Ok(()),
+    }
+}
+
 macro_rules! commands {
     ($($file:ident::$name:ident),*) => {
         #[derive(clap::Subcommand)]
@@ -79,6 +93,11 @@ macro_rules! commands {
 }
 
 commands!(
+    pca::Pca,
+    factor::Factor,
+    ica::Ica,
+    cca::Cca,
+    lda::Lda,
     rpca::Rpca,
     irpca::Irpca,
     lrr::Lrr,

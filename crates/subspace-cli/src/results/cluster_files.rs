@@ -1,6 +1,6 @@
 //! The files of the clustering methods.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cluster::{Clustering, scores};
@@ -27,14 +27,26 @@ pub(crate) struct Truth {
 
 impl Truth {
     pub(crate) fn read(&self, job: &mut Job<'_>, samples: usize) -> Result<Option<Vec<usize>>> {
-        let Some(path) = &self.truth else { return Ok(None) };
-        let reader = self.truth_var.iter().fold(Reader::new(), Reader::variable);
-        let labels = read_labels(&reader, path).map_err(crate::hints::of_truth)?;
-        let (file, count) = (path.display(), labels.len());
-        ensure!(count == samples, "{file} has {count} labels, but there are {samples} samples");
-        job.note_file("truth", path)?;
-        Ok(Some(labels))
+        let read = |path| read_classes(job, (path, &self.truth_var), "truth", samples);
+        self.truth.as_deref().map(read).transpose()
     }
+}
+
+/// A label for each sample, from the array that `--{role}-var` names. The libraries take labels as
+/// `usize`, so a negative one wraps around, and comes back when it is written.
+pub(crate) fn read_classes(
+    job: &mut Job<'_>,
+    (path, variable): (&Path, &Option<String>),
+    role: &str,
+    samples: usize,
+) -> Result<Vec<usize>> {
+    let reader = variable.iter().fold(Reader::new(), Reader::variable);
+    let labels =
+        read_labels(&reader, path).map_err(|error| crate::hints::of_further_file(error, role))?;
+    let (file, count) = (path.display(), labels.len());
+    ensure!(count == samples, "{file} has {count} labels, but there are {samples} samples");
+    job.note_file(role, path)?;
+    Ok(labels.into_iter().map(|label| label as usize).collect())
 }
 
 pub(crate) fn reserve_clustering(job: &Job<'_>) -> Result<()> {

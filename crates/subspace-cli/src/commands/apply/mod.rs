@@ -1,8 +1,11 @@
 //! `subspace apply`.
 
+mod classical_models;
+
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail, ensure};
+use classical::{CcaModel, IcaModel, KernelCcaModel, KernelLdaModel, LdaModel};
 use cluster::ClusterModel;
 use low_rank::{
     CompletionModel, LrrModel, Missing, OutlierModel, Projection, Real, Report, Subspace,
@@ -17,7 +20,7 @@ use crate::{job::Job, options::Common, results};
 
 pub(super) const ABOUT: &str = "Apply a saved model to new samples";
 pub(super) const EXAMPLES: &str = "\
-Writes what the model's own command writes, but no model. It computes in the model's precision.
+Writes what the model's own command writes, but no model. Low-rank and sparse models compute in their own precision.
 
 Example:
   subspace apply results/model.subspace unseen.npy --out cleaned";
@@ -29,6 +32,13 @@ pub(crate) struct Apply {
 
     /// The new samples: a .npy, .npz, .mat or .mtx file, or a folder of images
     input: PathBuf,
+
+    /// For cca, the second view; for ica, more channels
+    more: Vec<PathBuf>,
+
+    /// The array to take from the second view's file
+    #[arg(long, value_name = "NAME", requires = "more")]
+    y_var: Option<String>,
 
     #[command(flatten)]
     places: Places,
@@ -46,9 +56,16 @@ impl super::Command for Apply {
             "--at needs a model that `complete` wrote"
         );
         ensure!(
-            self.truth.truth.is_none() || kind == ClusterModel::KIND,
-            "--truth needs a model that `cluster` wrote"
+            self.truth.truth.is_none()
+                || [ClusterModel::KIND, LdaModel::KIND, KernelLdaModel::KIND].contains(&&*kind),
+            "--truth needs a model that `cluster` or `lda` wrote"
         );
+        let most = match &*kind {
+            IcaModel::KIND => usize::MAX,
+            CcaModel::KIND | KernelCcaModel::KIND => 2,
+            _ => 1,
+        };
+        ensure!(self.more.len() < most, "this model takes no more than {most} input");
         let report = match &*kind {
             Subspace::<f64>::KIND => self.split_robustly::<T>(&mut job)?,
             Projection::<f64>::KIND => self.clean::<T>(&mut job)?,
@@ -60,16 +77,14 @@ impl super::Command for Apply {
             Dictionary::<f64>::KIND => bail!(
                 "this model has atoms but no coder; pass it to `subspace encode --dictionary`"
             ),
-            _ => {
-                bail!("{}: this release knows no model of the kind {kind:?}", self.model.display())
-            }
+            _ => self.apply_classical::<T>(&kind, &mut job).map(|()| None)?,
         };
         job.finish("apply", &json!({ "kind": kind, "scalar": T::NAME }), report.as_ref())
     }
 
     fn runs_in_f32(&self, common: &Common) -> Result<bool> {
         let header = model_file::header(&self.model)?;
-        if header.kind == ClusterModel::KIND {
+        if header.kind == ClusterModel::KIND || classical_models::KINDS.contains(&&*header.kind) {
             return Ok(common.f32);
         }
         let is_f32 = header.scalar == f32::NAME;
