@@ -1,7 +1,7 @@
 //! The linear maps that all models come down to.
 
 use core_linalg::{
-    Dense, Error, Mat, MatRef, Missing, Real, Result, factor,
+    Dense, Error, Mat, MatRef, Matrix, Missing, Real, Result, factor,
     faer::{Accum, MatMut, reborrow::ReborrowMut},
     product::{multiply, multiply_into, scaled},
 };
@@ -129,4 +129,9 @@ pub(crate) fn turn_pair(matrix: &mut Mat<f64>, (a, b): (usize, usize), angle: f6
         let (x, y) = (matrix[(i, a)], matrix[(i, b)]);
         (matrix[(i, a)], matrix[(i, b)]) = (cosine * x + sine * y, cosine * y - sine * x);
     }
+}
+
+/// `left` · `right`. faer's own operator would read a process-wide setting, and wake the threads.
+pub(crate) fn times(left: impl Matrix<f64>, right: impl Matrix<f64>) -> Mat<f64> {
+    multiply(left.as_mat_ref(), right.as_mat_ref())
 }

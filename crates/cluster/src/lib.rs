@@ -53,7 +53,8 @@ pub use model::ClusterModel;
 pub use neighbors::{Neighborhoods, Neighbors, Search};
 pub use sparse_coding::{Omp, Rule};
 pub use subspaces::{
-    Coefficients, ElasticNet, Expression, LeastSquares, Linking, Shape, Ssc, SubspaceClustering,
+    Coefficients, ElasticNet, Expression, HalfNorm, LeastSquares, Linking, Shape, Ssc,
+    SubspaceClustering,
 };
 
 /// `fit` and `fit_with`, for a type that has `fit_in(data, stages)`.

@@ -46,17 +46,23 @@ pub(crate) fn shape_text(shape: &[usize]) -> String {
 
 /// The index of the array called `name` or, without a name, of the only one that can be meant.
 pub(crate) fn choose(arrays: &[ArrayInfo], name: Option<&str>) -> Result<usize, ErrorKind> {
-    let index = match name {
+    let index = find(arrays, name)?;
+    check_real(&arrays[index]).map(|()| index)
+}
+
+/// Like [`choose`], whatever the array holds.
+pub(crate) fn find(arrays: &[ArrayInfo], name: Option<&str>) -> Result<usize, ErrorKind> {
+    match name {
         // A variable that was appended again replaces the earlier one.
         Some(name) => arrays.iter().rposition(|array| array.name == name).ok_or_else(|| {
             ErrorKind::NoSuchVariable { name: name.into(), arrays: arrays.to_vec() }
-        })?,
-        None => only_candidate(arrays)?,
-    };
-    match arrays[index].unsupported {
-        Some(_) => Err(not_real(&arrays[index..=index])),
-        None => Ok(index),
+        }),
+        None => only_candidate(arrays),
     }
+}
+
+pub(crate) fn check_real(array: &ArrayInfo) -> Result<(), ErrorKind> {
+    array.unsupported.map_or(Ok(()), |_| Err(not_real(std::slice::from_ref(array))))
 }
 
 fn only_candidate(arrays: &[ArrayInfo]) -> Result<usize, ErrorKind> {
@@ -74,6 +80,11 @@ fn only_candidate(arrays: &[ArrayInfo]) -> Result<usize, ErrorKind> {
 }
 
 fn not_real(arrays: &[ArrayInfo]) -> ErrorKind {
-    let arrays = list(arrays);
-    ErrorKind::Unsupported(format!("cannot read {arrays}: only real arrays are supported"))
+    let nests =
+        arrays.iter().any(|array| matches!(array.unsupported, Some("cell array" | "struct")));
+    let hint = if nests { "; name one inside, as in NAME{1} or NAME.FIELD" } else { "" };
+    ErrorKind::Unsupported(format!(
+        "cannot read {}: only real arrays are supported{hint}",
+        list(arrays)
+    ))
 }

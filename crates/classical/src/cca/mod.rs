@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Moments, Pca, PcaModel,
-    affine::{Affine, project},
+    affine::{Affine, project, times},
     data::{Data, Frame},
     moments::{Scatter, Weights},
 };
@@ -89,8 +89,10 @@ impl Cca {
         let mut both = Mat::zeros(features, x.variances.len() + y.variances.len());
         both.get_mut(..x_features, ..x.variances.len()).copy_from(x.axes.view());
         both.get_mut(x_features.., x.variances.len()..).copy_from(y.axes.view());
-        let joint =
-            both.transpose() * scatter.covariance(&scatter.summary().standardized()) * &both;
+        let joint = times(
+            both.transpose(),
+            times(scatter.covariance(&scatter.summary().standardized()), &both),
+        );
         self.fit_reduced([x, y], joint.as_ref(), scatter.weight())
     }
 

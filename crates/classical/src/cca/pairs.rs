@@ -10,7 +10,7 @@ use core_linalg::{
 use statrs::function::gamma::checked_gamma_ur;
 
 use crate::{
-    affine::{inverse, with_ridge},
+    affine::{inverse, times, with_ridge},
     data::largest,
 };
 
@@ -73,11 +73,12 @@ impl<'a> Pairs<'a> {
         let eigen = factor::symmetric_eigen(gram(cross.as_ref()).as_ref())?;
         let span = eigen.vectors.subcols(0, count);
         let Svd { left, values, right } = factor::svd(multiply(cross.transpose(), span).as_ref())?;
-        let mut weights = [near.transpose() * (span * right), far.transpose() * left];
+        let mut weights =
+            [times(near.transpose(), times(span, right)), times(far.transpose(), left)];
         weights.rotate_left(short);
 
-        let mut spreads =
-            [0, 1].map(|side| weights[side].transpose() * (block(side, side) * &weights[side]));
+        let mut spreads = [0, 1]
+            .map(|side| times(weights[side].transpose(), times(block(side, side), &weights[side])));
         for (weights, spread) in weights.iter_mut().zip(&mut spreads) {
             let scale =
                 |k| if spread[(k, k)] > 0.0 { f64::sqrt(spread[(k, k)]).recip() } else { 0.0 };
@@ -87,7 +88,7 @@ impl<'a> Pairs<'a> {
         }
         let regress = |side: usize| {
             inverse(spreads[1 - side].as_ref())
-                .map(|inverse| block(side, 1 - side) * &weights[1 - side] * inverse)
+                .map(|inverse| times(times(block(side, 1 - side), &weights[1 - side]), inverse))
         };
         let predictions = [regress(0)?, regress(1)?];
         let correlations = values.iter().map(|value| value.min(1.0)).collect();

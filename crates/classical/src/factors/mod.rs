@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Moments,
-    affine::{Affine, expand, inverse, signs},
+    affine::{Affine, expand, inverse, signs, times},
     data::Data,
     moments::{Scatter, Weights},
     valid,
@@ -142,10 +142,10 @@ impl FactorAnalysis {
             let entry = |j, k| active.binary_search(&j).map_or(0.0, |at| rows[(at, k)]);
             Mat::from_fn(summary.mean.len(), rows.ncols(), entry)
         };
-        let weights = spread(best.score_weights() * &turn * &correlations);
+        let weights = spread(times(best.score_weights(), times(&turn, &correlations)));
         let model = FactorModel {
             scores: Affine::new(frame, weights.as_ref()),
-            loadings: Dense::copy_of(spread(plain * turn).as_ref()),
+            loadings: Dense::copy_of(spread(times(plain, turn)).as_ref()),
             uniquenesses: spread(Mat::from_fn(active.len(), 1, |at, _| uniquenesses[at]))
                 .col_as_slice(0)
                 .into(),

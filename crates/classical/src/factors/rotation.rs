@@ -4,7 +4,7 @@ use core_linalg::{Mat, MatRef, Result, product::scale_columns};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    affine::{inverse, turn_pair, with_ridge},
+    affine::{inverse, times, turn_pair, with_ridge},
     data::weigh,
 };
 
@@ -34,10 +34,10 @@ impl Rotation {
             Self::Varimax => varimax(loadings),
             Self::Promax => {
                 let turn = varimax(loadings);
-                &turn * promax(loadings * &turn)?
+                times(&turn, promax(times(loadings, &turn))?)
             }
         };
-        let (turned, mut order) = (loadings * &turn, Vec::from_iter(0..count));
+        let (turned, mut order) = (times(loadings, &turn), Vec::from_iter(0..count));
         order.sort_by(|&a, &b| turned.col(b).norm_l2().total_cmp(&turned.col(a).norm_l2()));
         Ok(Mat::from_fn(count, count, |i, k| turn[(i, order[k])]))
     }
@@ -83,10 +83,10 @@ fn promax(loadings: Mat<f64>) -> Result<Mat<f64>> {
     const RIDGE: f64 = 1e-12;
 
     let power = |i, k| loadings[(i, k)] * f64::abs(loadings[(i, k)]).powi(3);
-    let pull = loadings.transpose() * Mat::from_fn(loadings.nrows(), loadings.ncols(), power);
-    let gram = with_ridge((loadings.transpose() * &loadings).as_ref(), RIDGE);
-    let turn = inverse(gram.as_ref())? * with_ridge(pull.as_ref(), RIDGE);
-    let variances = inverse((turn.transpose() * &turn).as_ref())?;
+    let pull = times(loadings.transpose(), Mat::from_fn(loadings.nrows(), loadings.ncols(), power));
+    let gram = with_ridge(times(loadings.transpose(), &loadings).as_ref(), RIDGE);
+    let turn = times(inverse(gram.as_ref())?, with_ridge(pull.as_ref(), RIDGE));
+    let variances = inverse(times(turn.transpose(), &turn).as_ref())?;
     Ok(scale_columns(
         turn.as_ref(),
         &Vec::from_iter((0..turn.ncols()).map(|k| variances[(k, k)].sqrt())),

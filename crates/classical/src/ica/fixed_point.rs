@@ -10,6 +10,7 @@ use super::{
     picard::gradient,
     statistics::{Statistics, White},
 };
+use crate::affine::times;
 
 /// Picard starts from this many steps at most, on so many samples for each source.
 const WARM_UP: (usize, usize) = (20, 400);
@@ -82,10 +83,9 @@ pub(super) fn deflation(
             (source, worst) = (source + 1, residual.max(worst));
         } else {
             target[(0, 0)] += target.norm_l2().copysign(target[(0, 0)]);
-            let along = target.transpose()
-                * rows
+            let along = times(target.transpose(), rows)
                 * core_linalg::faer::Scale(2.0 / target.squared_norm_l2());
-            let reflected = rows - target * along;
+            let reflected = rows - times(target, along);
             unmixing.subrows_mut(source, count - source).copy_from(reflected);
         }
         let budget = monitor.step(residual, settings.tolerance, Some(source));

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use core_linalg::{
     Control, Error, Mat, MatRef, Matrix, Monitor, Real, Report, Result, Stop, check, factor,
-    product::{gram, multiply, scale_columns},
+    product::{gram, scale_columns},
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ica, IcaModel, statistics::White};
 use crate::{
     Kernel,
-    affine::{turn_pair, with_ridge},
+    affine::{times, turn_pair, with_ridge},
     data::Data,
     kernel::Features,
 };
@@ -115,7 +115,7 @@ impl KernelIca {
         let start =
             self.start.rotation(&white, &mut Monitor::start("ICA", Control::idle(), None, 100)?)?.0;
         let (mut sources, mut columns) =
-            (white.thinned(MOST_SAMPLES) * start.transpose(), start.transpose().to_owned());
+            (times(white.thinned(MOST_SAMPLES), start.transpose()), start.transpose().to_owned());
         let report: Report = loop {
             let (is_wide, mut largest) = (monitor.iterations() < SEARCH.1, 0.0);
             let pairs = (0..white.sources()).flat_map(|b| (0..b).map(move |a| (a, b)));
@@ -208,7 +208,7 @@ impl Dependence {
         };
         let (first, second) = (basis((cosine, sine))?, basis((-sine, cosine))?);
         let cross =
-            first.1.transpose() * multiply(first.0.transpose(), second.0.as_ref()) * second.1;
+            times(times(first.1.transpose(), times(first.0.transpose(), second.0)), second.1);
         let mut rest = with_ridge((-gram(cross.as_ref())).as_ref(), 1.0);
         let is_definite = factor::cholesky_in_place(rest.as_mut());
         Ok(if is_definite {

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use core_linalg::{Mat, MatRef, Monitor, Report, Result, Stop, faer::Scale};
 
 use super::{Contrast, Ica, statistics::White};
-use crate::affine::{inverse, with_ridge};
+use crate::affine::{inverse, times, with_ridge};
 
 const MEMORY: usize = 10;
 /// Pairs of nearly Gaussian sources have no curvature of their own.
@@ -45,7 +45,7 @@ impl Point {
             |point: &Self, step: &Mat<f64>| inner(&gradient(point.products.as_ref(), signs), step);
         let mut halvings = 0;
         loop {
-            let next = Self::at(cayley(&step)? * &self.unmixing, white, contrast);
+            let next = Self::at(times(cayley(&step)?, &self.unmixing), white, contrast);
             // The change in the contrast itself would drown in rounding long before the slopes do.
             if slope(&next, &step) <= -0.8 * slope(self, &step) || halvings == HALVINGS {
                 return Ok((step, next));
@@ -126,5 +126,5 @@ fn inner(a: &Mat<f64>, b: &Mat<f64>) -> f64 {
 /// The rotation (I − S/2)⁻¹·(I + S/2) for a skew `step` S.
 fn cayley(step: &Mat<f64>) -> Result<Mat<f64>> {
     let half = with_ridge((step * Scale(0.5)).as_ref(), 1.0);
-    Ok(inverse((half.transpose() * &half).as_ref())? * &half * &half)
+    Ok(times(inverse(times(half.transpose(), &half).as_ref())?, times(&half, &half)))
 }

@@ -14,6 +14,7 @@ use super::{
     Kernel,
     anchors::{Anchors, KernelMap, Space},
 };
+use crate::affine::times;
 use crate::data::{Data, largest, runs};
 
 /// The default number of landmarks for input past a method's exact limit, and the most that can be asked for.
@@ -156,8 +157,8 @@ fn pivot(mut gram: Mat<f64>, floor: f64) -> (Vec<usize>, Mat<f64>) {
         let scale = gram[(best, best)].sqrt().recip();
         let [column, mix] =
             [&gram, &mixing].map(|matrix| scaled::<f64, f64>(matrix.subcols(best, 1), scale));
-        gram -= &column * column.transpose();
-        mixing -= &mix * column.transpose();
+        gram -= times(&column, column.transpose());
+        mixing -= times(&mix, column.transpose());
         gram[(best, best)] = 0.0;
         weights.subcols_mut(kept.len(), 1).copy_from(mix);
         kept.push(best);

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Moments,
-    affine::{signs, symmetric, with_ridge},
+    affine::{signs, symmetric, times, with_ridge},
     cca::Pairs,
     data::{Data, runs},
     lda::{Classifier, check_classes, classifier_methods},
@@ -114,7 +114,7 @@ impl KernelCca {
         // By the scores, which do not depend on the choice of landmarks.
         let first = x.of(views[0], 0..samples.min(BATCH));
         let centred = Mat::from_fn(first.nrows(), split, |i, j| first[(i, j)] - mean[j]);
-        let signs = signs((centred * &found.weights[0]).as_ref());
+        let signs = signs(times(centred, &found.weights[0]).as_ref());
         let [a, b] =
             found.weights.map(|weights| scale_columns::<f64, f64>(weights.as_ref(), &signs));
         let maps = [x.into_map(&mean[..split], a.as_ref()), y.into_map(&mean[split..], b.as_ref())];

@@ -7,6 +7,7 @@ use core_linalg::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::affine::times;
 use crate::{data::weigh, valid};
 
 /// A direction whose class means spread less than this, beside the first, is rounding.
@@ -46,7 +47,7 @@ impl Classifier {
 
         // The first class that lies farthest out has a negative score, whatever the coordinates.
         let signs = Vec::from_iter(
-            crate::affine::signs((means * &directions).as_ref()).iter().map(|sign| -sign),
+            crate::affine::signs(times(means, &directions).as_ref()).iter().map(|sign| -sign),
         );
         let directions: Mat<f64> = core_linalg::product::scale_columns(directions.as_ref(), &signs);
         let sum = values.iter().map(|value| value * value).sum::<f64>().max(f64::MIN_POSITIVE);

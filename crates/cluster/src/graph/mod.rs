@@ -173,6 +173,21 @@ impl Graph {
         Ok(sums.iter().map(|&(cut, volume)| if cut > 0.0 { cut / volume } else { 0.0 }).sum())
     }
 
+    /// The other vertices that one or two edges lead to, rising.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such vertex.
+    pub fn within_two_steps(&self, vertex: usize) -> Vec<u32> {
+        let first = self.weights.row(vertex).0;
+        let second = first.iter().flat_map(|&other| self.weights.row(other as usize).0);
+        let mut near =
+            Vec::from_iter(second.chain(first).copied().filter(|&other| other as usize != vertex));
+        near.sort_unstable();
+        near.dedup();
+        near
+    }
+
     pub(crate) fn degrees(&self) -> Vec<f64> {
         (0..self.vertices()).map(|vertex| self.weights.row(vertex).1.iter().sum()).collect()
     }

@@ -9,7 +9,7 @@ use low_rank::Lrr;
 use serde::{Deserialize, Serialize};
 use sparse_coding::{Coder, Dictionary, Omp};
 
-use super::{Context, ElasticNet, LeastSquares, Linking, Shape, Ssc};
+use super::{Context, ElasticNet, HalfNorm, LeastSquares, Linking, Shape, Ssc};
 use crate::samples::{self, Rows, Samples, unit_rows};
 
 /// The default limit for the sparse coders, whose time is quadratic: about a minute.
@@ -33,6 +33,8 @@ pub enum Expression {
     ElasticNet(ElasticNet),
     /// Least squares regression.
     LeastSquares(LeastSquares),
+    /// The l½ penalty with a graph penalty, linear in the samples.
+    HalfNorm(HalfNorm),
 }
 
 macro_rules! conversions {
@@ -45,7 +47,7 @@ macro_rules! conversions {
     )*};
 }
 
-conversions!(Lrr, Shape, Ssc, Omp, ElasticNet, LeastSquares);
+conversions!(Lrr, Shape, Ssc, Omp, ElasticNet, LeastSquares, HalfNorm);
 
 impl Expression {
     /// The coefficients of `data` (samples x features), copies included.
@@ -84,6 +86,7 @@ impl Expression {
             }
             Self::ElasticNet(net) => net.solve(rows, context),
             Self::LeastSquares(squares) => squares.solve(rows, context),
+            Self::HalfNorm(half) => half.solve(rows, None, context),
         }
     }
 
@@ -91,7 +94,7 @@ impl Expression {
     pub(super) fn linking(&self) -> Linking {
         match self {
             Self::Lrr(_) | Self::Shape(_) => Linking::Angles(4.0),
-            Self::Ssc(_) => Linking::Largest(1.0),
+            Self::Ssc(_) | Self::HalfNorm(_) => Linking::Largest(1.0),
             Self::Omp(_) | Self::ElasticNet(_) | Self::LeastSquares(_) => Linking::Magnitudes,
         }
     }
@@ -103,7 +106,9 @@ impl Expression {
     /// A sparse code would spend itself on a multiple of its sample.
     pub(super) fn distinct(&self, rows: Rows) -> Samples {
         match self {
-            Self::Ssc(_) | Self::Omp(_) | Self::ElasticNet(_) if !self.is_affine() => {
+            Self::Ssc(_) | Self::Omp(_) | Self::ElasticNet(_) | Self::HalfNorm(_)
+                if !self.is_affine() =>
+            {
                 Samples::distinct_directions(rows)
             }
             _ => Samples::distinct(rows),

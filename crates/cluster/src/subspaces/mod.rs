@@ -2,6 +2,7 @@
 
 mod elastic_net;
 mod expression;
+mod half_norm;
 mod least_squares;
 mod linking;
 mod shape;
@@ -20,6 +21,7 @@ use crate::{
 };
 pub use elastic_net::ElasticNet;
 pub use expression::{Coefficients, Expression};
+pub use half_norm::HalfNorm;
 pub use least_squares::LeastSquares;
 pub(crate) use least_squares::ridge_factor;
 pub use linking::Linking;

@@ -120,6 +120,14 @@ pub fn dispatch<W: WithSimd>(work: W) -> W::Output {
     pulp::Arch::new().dispatch(work)
 }
 
+/// Asks for the cache lines of `values`, which a loop will soon read.
+#[inline(always)]
+pub fn prefetch<T: Real>(values: &[T]) {
+    for line in values.chunks(Padded::<T>::LINE) {
+        crate::memory::prefetch(line.as_ptr().cast());
+    }
+}
+
 struct Loop<'k, 'r, 'w, T, K, const READ: usize, const WRITE: usize, const SUMS: usize> {
     kernel: &'k K,
     read: [&'r [T]; READ],

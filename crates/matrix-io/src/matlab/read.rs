@@ -4,12 +4,12 @@ use std::io::{BufRead, Read, Seek, SeekFrom};
 
 use flate2::bufread::ZlibDecoder;
 
-use super::sparse;
 use super::variable::{Elements, Tag};
 use super::{
     BYTE_ORDER_MARK, COMPRESSED, HEADER_BYTES, LEVEL_5, MATRIX, TAG_BYTES, VERSION_OFFSET,
 };
-use crate::archive::choose;
+use super::{nested, sparse};
+use crate::archive::{check_real, find};
 use crate::element::ByteOrder;
 use crate::layout::{Axes, verify_checksum};
 use crate::limits::Storage;
@@ -38,7 +38,7 @@ pub(crate) fn read<T: Real>(
     while position < length {
         let place = locate(&mut file, order, position, length)?;
         position = place.start + place.bytes;
-        let array = open(&mut file, order, &place)?.describe()?;
+        let array = open(&mut file, order, &place)?.header()?.array;
         // The one variable without a name is MATLAB's own store for objects.
         if !array.name.is_empty() {
             places.push(place);
@@ -46,8 +46,12 @@ pub(crate) fn read<T: Real>(
         }
     }
 
-    let chosen = choose(&arrays, settings.variable.as_deref())?;
-    let (array, place) = (&arrays[chosen], &places[chosen]);
+    let (name, steps) = settings.variable.as_deref().map(nested::split).unzip();
+    let place = &places[find(&arrays, name)?];
+    let mut elements = open(&mut file, order, place)?;
+    let header = elements.header()?;
+    let array = nested::descend(&mut elements, header, steps.unwrap_or_default())?;
+    check_real(&array)?;
     if axes == Axes::OfMatrix && array.shape.len() > 2 {
         return Err(ErrorKind::Unsupported(format!(
             "cannot read {array}: only 2-D MATLAB arrays are supported; reshape it to a matrix"
@@ -58,13 +62,19 @@ pub(crate) fn read<T: Real>(
     } else {
         Storage::Plain { bytes: place.bytes }
     };
-    let mut elements = open(&mut file, order, place)?;
     let loaded = if array.sparse {
-        Loaded::Entries(sparse::read(&mut elements, storage)?)
+        Loaded::Entries(sparse::read(&mut elements, &array.shape, storage)?)
     } else {
-        Loaded::Array(elements.read_dense(storage)?)
+        Loaded::Array(elements.read_dense(array.clone(), storage)?)
     };
     if place.compressed {
+        // The checksum comes after all members.
+        if steps.is_some_and(|steps| !steps.is_empty()) {
+            std::io::copy(
+                &mut elements.source.by_ref().take(settings.expansion_limit),
+                &mut std::io::sink(),
+            )?;
+        }
         verify_checksum(&mut elements.source)?;
     }
     Ok(loaded.named(&array.name))

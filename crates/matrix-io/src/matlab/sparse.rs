@@ -8,12 +8,13 @@ use crate::entries::{Entries, expand, indices};
 use crate::limits::Storage;
 use crate::{ErrorKind, Real};
 
-/// Reads a whole variable that is known to be sparse and real.
+/// Reads the values of a sparse, real array.
 pub(super) fn read<T: Real>(
     elements: &mut Elements<'_>,
+    shape: &[usize],
     storage: Storage,
 ) -> Result<Entries<T>, ErrorKind> {
-    let shape = match elements.describe()?.shape[..] {
+    let shape = match *shape {
         [rows, columns] => (rows, columns),
         _ => return Err(ErrorKind::damaged("a sparse variable is not 2-D")),
     };

@@ -10,8 +10,8 @@ use crate::limits::Storage;
 use crate::{Array, ArrayInfo, ErrorKind, Real};
 
 const COMPLEX_FLAG: u32 = 1 << 11;
-/// Far more than the flags, dimensions or name of any real variable take.
-const MAX_FIELD_BYTES: usize = 4096;
+/// Far more than the flags, dimensions, name or field names of any real variable take.
+const MAX_FIELD_BYTES: usize = 1 << 16;
 
 pub(super) struct Tag {
     pub(super) kind: u32,
@@ -37,6 +37,22 @@ impl Tag {
     }
 }
 
+/// What comes before a variable's values.
+pub(super) struct Header {
+    pub(super) array: ArrayInfo,
+    class: u8,
+}
+
+impl Header {
+    pub(super) fn is_cell(&self) -> bool {
+        self.class == CELL_CLASS
+    }
+
+    pub(super) fn is_struct(&self) -> bool {
+        self.class == STRUCT_CLASS
+    }
+}
+
 /// A stream of tagged elements.
 pub(super) struct Elements<'a> {
     pub(super) source: Box<dyn Read + 'a>,
@@ -56,7 +72,7 @@ impl Elements<'_> {
     }
 
     /// Reads a variable's flags, dimensions and name.
-    pub(super) fn describe(&mut self) -> Result<ArrayInfo, ErrorKind> {
+    pub(super) fn header(&mut self) -> Result<Header, ErrorKind> {
         let [flags, _] = self.words()?[..] else {
             return Err(ErrorKind::damaged("a variable has invalid flags"));
         };
@@ -75,12 +91,28 @@ impl Elements<'_> {
             _ => Some("object"),
         };
         let shape = shape.into_iter().map(|n| n as usize).collect();
-        Ok(ArrayInfo { name, shape, sparse: class == SPARSE_CLASS, unsupported })
+        Ok(Header {
+            array: ArrayInfo { name, shape, sparse: class == SPARSE_CLASS, unsupported },
+            class,
+        })
     }
 
-    /// Reads a whole variable that is known to be dense and real.
-    pub(super) fn read_dense<T: Real>(&mut self, storage: Storage) -> Result<Array<T>, ErrorKind> {
-        let ArrayInfo { name, shape, .. } = self.describe()?;
+    /// Reads what follows the header of a struct.
+    pub(super) fn field_names(&mut self) -> Result<Vec<String>, ErrorKind> {
+        let [length] = self.words()?[..] else {
+            return Err(ErrorKind::damaged("a struct has invalid field names"));
+        };
+        let name = |padded: &[u8]| String::from_utf8_lossy(padded).split('\0').take(1).collect();
+        Ok(self.field()?.chunks(length.max(1) as usize).map(name).collect())
+    }
+
+    /// Reads the values of a dense, real `array`.
+    pub(super) fn read_dense<T: Real>(
+        &mut self,
+        array: ArrayInfo,
+        storage: Storage,
+    ) -> Result<Array<T>, ErrorKind> {
+        let ArrayInfo { name, shape, .. } = array;
         // The class does not say how values are stored: MATLAB narrows whole numbers.
         let tag = self.tag()?;
         let element = tag.element()?;

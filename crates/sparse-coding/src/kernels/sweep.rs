@@ -6,6 +6,10 @@ use core_linalg::{
     simd::{self, Pack, Simd, WithSimd},
 };
 
+/// How far ahead a long Gram row is fetched. Such a matrix is not in a near cache, and the work
+/// between two reads of it keeps the processor from looking ahead by itself.
+const AHEAD: usize = 192;
+
 /// The atom with the highest score above zero, and of those the first.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Best {
@@ -95,8 +99,14 @@ impl<T: Real, R: Score<T>> Sweep<'_, '_, T, R> {
         let Extension { gram_row, earlier, overlaps, inverse_length, step, ref mut new_row } =
             self.extension;
         let (zero, length) = (Pack::<T, S>::zero(simd), N * Pack::<T, S>::WIDTH);
-        let stride = new_row.len();
+        let (stride, is_long) = (new_row.len(), N == 8 && gram_row.len() > 2 * AHEAD);
+        if is_long {
+            simd::prefetch(&gram_row[..AHEAD]);
+        }
         while at + length <= self.correlations.len() {
+            if is_long && let Some(coming) = gram_row.get(at + AHEAD..at + AHEAD + length) {
+                simd::prefetch(coming);
+            }
             let mut row = Pack::read::<N>(simd, &gram_row[at..]);
             for (index, &overlap) in overlaps.iter().enumerate() {
                 let other = Pack::read::<N>(simd, &earlier[index * stride + at..]);

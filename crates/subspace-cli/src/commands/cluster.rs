@@ -117,6 +117,8 @@ enum Method {
     Ensc,
     /// Least squares regression
     Lsr,
+    /// The l½ penalty with a graph penalty
+    HalfNorm,
     /// K-subspaces; needs --clusters and --dimension, as the next two do
     Ksubspaces,
     /// A baseline for small problems
@@ -171,7 +173,7 @@ impl Cluster {
     fn check_options(&self, method: Method) -> Result<()> {
         use Method::*;
 
-        let on_graphs = [Spectral, Ncut, Lrr, Shape, Ssc, SscOmp, Ensc, Lsr];
+        let on_graphs = [Spectral, Ncut, Lrr, Shape, Ssc, SscOmp, Ensc, Lsr, HalfNorm];
         let options: [(_, _, &[Method]); _] = [
             ("neighbors", self.neighbors.is_some(), &on_graphs),
             ("max-samples", self.max_samples.is_some(), &on_graphs),
@@ -263,6 +265,7 @@ impl Cluster {
             }
             Method::SscOmp => Omp::new().sparsity(self.dimension.unwrap_or(SPARSITY)).into(),
             Method::Ensc => given!(ElasticNet::new(), self, lambda, gamma).into(),
+            Method::HalfNorm => cluster::HalfNorm::new().into(),
             Method::Lsr => given!(LeastSquares::new(), self, lambda).into(),
             _ => given!(Lrr::new(), self, lambda, tolerance, max_iterations).into(),
         }
