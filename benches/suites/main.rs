@@ -1,5 +1,6 @@
 //! Criterion benchmarks: every method, on a small and a large input, in `f32` and `f64`.
 
+mod classical_methods;
 mod clustering;
 mod coding;
 mod completion;
@@ -30,6 +31,8 @@ fn main() {
         coding::run::<f64>,
         clustering::run::<f32>,
         clustering::run::<f64>,
+        classical_methods::run::<f32>,
+        classical_methods::run::<f64>,
     ] {
         suite(&mut criterion).expect("the benchmarks' settings are valid");
     }

@@ -25,6 +25,7 @@ conforms! {
     ssc_outliers: pipeline(Ssc::new().outliers(true)),
     ssc_omp: pipeline(Omp::new().sparsity(4)),
     elastic_net: pipeline(ElasticNet::new()),
+    half_norm: pipeline(cluster::HalfNorm::new()),
     least_squares: pipeline(LeastSquares::new()),
     k_subspaces: OnSubspaces(KSubspaces::new(3, 3)),
     ransac: OnSubspaces(Ransac::new(3, 3)),

@@ -7,14 +7,15 @@ use std::{
 };
 
 /// Each crate may depend on crates in earlier layers only.
-const LAYERS: [&[&str]; 4] = [
+const LAYERS: [&[&str]; 5] = [
     &["core-linalg"],
     &["classical", "low-rank", "matrix-io", "sparse-coding"],
     &["cluster"],
+    &["segmentation"],
     &["subspace-cli"],
 ];
-const METHOD_CRATES: [&str; 5] =
-    ["classical", "cluster", "core-linalg", "low-rank", "sparse-coding"];
+const METHOD_CRATES: [&str; 6] =
+    ["classical", "cluster", "core-linalg", "low-rank", "segmentation", "sparse-coding"];
 const LONGEST_FILE: usize = 400;
 
 fn root() -> &'static Path {

@@ -1,5 +1,6 @@
 //! The `subspace` command, run as a user runs it.
 
+mod classical_commands;
 mod cluster_commands;
 mod coding_commands;
 mod low_rank_commands;

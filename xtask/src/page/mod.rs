@@ -4,7 +4,7 @@ pub(crate) mod plot;
 mod table;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
+use maud::{DOCTYPE, Html, html};
 
 pub(crate) use table::Table;
 
@@ -32,7 +32,7 @@ pub(crate) fn render(title: &str, introduction: &str, sections: &[Section]) -> S
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) }
-                style { (PreEscaped(STYLE)) }
+                style { (Html::from_already_escaped_const(STYLE)) }
             }
             body {
                 h1 { (title) }
@@ -48,7 +48,7 @@ pub(crate) fn render(title: &str, introduction: &str, sections: &[Section]) -> S
                     section id={ "section-" (number) } {
                         h2 { (number) ". " (section.title) }
                         p.summary { (section.summary) }
-                        @for block in &section.blocks { (block) }
+                        @for block in &section.blocks { (block.to_html()) }
                     }
                 }
             }
@@ -57,8 +57,8 @@ pub(crate) fn render(title: &str, introduction: &str, sections: &[Section]) -> S
     page.into_string()
 }
 
-impl Render for Block {
-    fn render(&self) -> Markup {
+impl Block {
+    fn to_html(&self) -> Html {
         match self {
             Self::Text(text) => html! { p { (text) } },
             Self::Table(table) => table.to_html(),
@@ -69,7 +69,7 @@ impl Render for Block {
     }
 }
 
-fn figure(class: &str, caption: &str, media_type: &str, image: &[u8]) -> Markup {
+fn figure(class: &str, caption: &str, media_type: &str, image: &[u8]) -> Html {
     let source = format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(image));
     html! {
         figure {

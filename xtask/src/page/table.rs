@@ -2,7 +2,7 @@
 
 use std::{fmt, iter};
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 /// Some Markdown readers want three dashes under each heading.
 const NARROWEST_COLUMN: usize = 3;
@@ -22,7 +22,7 @@ impl Table {
         self.rows.push(row);
     }
 
-    pub(super) fn to_html(&self) -> Markup {
+    pub(super) fn to_html(&self) -> Html {
         html! {
             div.table {
                 table {

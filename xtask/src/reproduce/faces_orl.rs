@@ -13,7 +13,7 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "faces-orl",
     protocol: "Yang 2002. The 400 ORL faces are averaged down to 28 x 23. Each in turn is left out of \
                the fit and gets the label of its nearest neighbour among the scores. The kernel forms \
-               have the default RBF kernel. The quick form leaves out every fourth face.",
+               have the default RBF kernel.",
     needs_download: true,
     run,
 };
@@ -51,7 +51,7 @@ fn faces() -> Result<Labelled> {
     Ok(Labelled { samples, labels: (0..400).map(|face| face / 10).collect() })
 }
 
-fn run(form: Form, findings: &mut Findings) -> Result<()> {
+fn run(_: Form, findings: &mut Findings) -> Result<()> {
     let Labelled { samples, labels } = faces()?;
     for (name, method) in METHODS {
         let is_wrong = |face: usize| {
@@ -62,7 +62,7 @@ fn run(form: Form, findings: &mut Findings) -> Result<()> {
                 nearest(rows_of(scores.as_ref(), &others).as_ref(), scores.subrows(face, 1));
             Ok(f64::from(known[found] != labels[face]))
         };
-        let left_out = (0..labels.len()).into_par_iter().step_by(form.choose(4, 1));
+        let left_out = (0..labels.len()).into_par_iter();
         let errors = left_out.map(is_wrong).collect::<Result<Vec<_>>>()?;
         findings.percentage(
             &format!("error, {name}"),

@@ -43,7 +43,7 @@ fn the_convex_forms_are_at_their_optima() {
 
 #[test]
 fn the_published_solver_ends_near_the_optimum() {
-    let objective = |ssc: Ssc| Expression::from(ssc).solve(&data()).unwrap().report().objective;
+    let objective = |ssc: Ssc| Expression::from(ssc).solve(data()).unwrap().report().objective;
     let excess = objective(Ssc::new().published(true)).unwrap() / objective(Ssc::new()).unwrap();
     assert!((1.0..1.1).contains(&excess), "{excess}");
 }

@@ -50,7 +50,7 @@ fn affinities_follow_their_formulas() {
 fn every_cut_finds_planted_blocks_and_their_number() {
     let mut random = Random::new(0);
     let weight = |i: usize, j: usize| random.uniform() * if i / 40 == j / 40 { 1.0 } else { 0.02 };
-    let graph = Graph::from_dense(&Mat::from_fn(200, 200, weight)).unwrap();
+    let graph = Graph::from_dense(Mat::from_fn(200, 200, weight)).unwrap();
     for labelling in [Labelling::KMeans, Labelling::Discretize, Labelling::PivotedQr] {
         for embedding in [Embedding::Symmetric, Embedding::RandomWalk] {
             for unit_rows in [false, true] {
@@ -70,7 +70,7 @@ fn the_tree_has_the_weakest_cut_at_its_root() {
         (_, true) => 1e-2,
         _ => 1e-4,
     };
-    let graph = Graph::from_dense(&Mat::from_fn(20, 20, weight)).unwrap();
+    let graph = Graph::from_dense(Mat::from_fn(20, 20, weight)).unwrap();
     assert_eq!(NCut::new().threshold(1e-3).fit_graph(&graph).unwrap().labels(), runs(2, 10));
     let found = NCut::new().fit_graph(&graph).unwrap();
     assert_eq!((found.labels(), found.tree().len()), (&runs(4, 5)[..], 7));

@@ -32,7 +32,7 @@ fn separate_triangles_stay_whole() {
 #[test]
 fn a_far_point_is_a_cluster_of_its_own() {
     let method = Spectral::new().clusters(3).affinity(Affinity::Rbf(Some(1.0)));
-    assert_eq!(method.fit(&points(51, grid_point)).unwrap().labels(), &runs(3, 25)[..51]);
+    assert_eq!(method.fit(points(51, grid_point)).unwrap().labels(), &runs(3, 25)[..51]);
 }
 
 #[test]

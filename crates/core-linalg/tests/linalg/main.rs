@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
 mod control;
+mod elementary;
 mod factor;
 mod input;
 mod kernels;
