@@ -15,6 +15,7 @@ import completion
 import numpy as np
 import representation
 import robust_pca
+import segmenting
 from job import Job, Matrix
 from threadpoolctl import threadpool_limits
 
@@ -46,6 +47,7 @@ WORKLOADS: dict[str, Callable[[Matrix], Job[Any]]] = {
     "factor": classical.factor,
     "ica": classical.ica,
     "kernel-pca": classical.kernel_pca,
+    "segment": segmenting.segment,
 }
 
 

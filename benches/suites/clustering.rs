@@ -28,6 +28,7 @@ pub(crate) fn run<T: Real>(criterion: &mut Criterion) -> Result<()> {
             ("ssc-outliers", Ssc::new().outliers(true).into()),
             ("ssc-omp", Omp::new().sparsity(dimension).into()),
             ("elastic-net", ElasticNet::new().into()),
+            ("half-norm", cluster::HalfNorm::new().into()),
             ("least-squares", LeastSquares::new().into()),
         ];
         for (name, expression) in expressions {

@@ -7,6 +7,7 @@ mod completion;
 mod linalg;
 mod representation;
 mod rpca;
+mod segmenting;
 
 use std::time::Duration;
 
@@ -33,6 +34,8 @@ fn main() {
         clustering::run::<f64>,
         classical_methods::run::<f32>,
         classical_methods::run::<f64>,
+        segmenting::run::<f32>,
+        segmenting::run::<f64>,
     ] {
         suite(&mut criterion).expect("the benchmarks' settings are valid");
     }

@@ -66,3 +66,20 @@ fn cluster_names_what_is_wrong() {
         assert!(printed.contains(cause), "{printed}");
     }
 }
+
+#[test]
+fn segment_writes_labels_and_pictures() {
+    let scratch = Scratch::new();
+    let image = matrix_io::GreyImage::from_fn(40, 60, |_, x| if x < 25 { 0.2 } else { 0.7 });
+    fs::write(scratch.path("a.png"), image.to_png().unwrap()).unwrap();
+    for method in ["half-norm", "lsr", "ncut"] {
+        scratch.run(&format!("segment a.png --method {method} --out out --overwrite"), 0);
+        assert_eq!(scratch.read("out/labels.npy"), Mat::from_fn(40, 60, |_, x| f64::from(x >= 25)));
+        assert_eq!(
+            scratch.read("out/overlay.png").shape(),
+            scratch.read("out/mean_colours.png").shape()
+        );
+    }
+    fs::write(scratch.path("b.jpg"), "no image").unwrap();
+    assert!(scratch.run("segment b.jpg --out other", 1).contains("b.jpg"));
+}

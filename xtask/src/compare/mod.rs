@@ -6,6 +6,7 @@ mod coding;
 mod completion;
 mod representation;
 mod rpca;
+mod segmenting;
 mod sides;
 mod workloads;
 

@@ -6,7 +6,8 @@ use low_rank::{Mat, MatRef, Rpca};
 use sparse_coding::{Lasso, Omp};
 
 use super::{
-    classical_methods, clustering, coding, completion, representation, rpca, sides::Meter,
+    classical_methods, clustering, coding, completion, representation, rpca, segmenting,
+    sides::Meter,
 };
 
 pub(super) struct Workload {
@@ -334,6 +335,16 @@ pub(super) const WORKLOADS: &[Workload] = &[
         symmetric: false,
         prepare: classical_methods::digits,
         ours: classical_methods::kernel_pca,
+    },
+    Workload {
+        name: "segment",
+        peer: "scikit-image",
+        must: 10.0,
+        aim: 25.0,
+        memory: None,
+        symmetric: false,
+        prepare: segmenting::photographs,
+        ours: segmenting::segment,
     },
 ];
 

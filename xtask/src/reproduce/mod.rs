@@ -1,6 +1,7 @@
 //! `cargo xtask reproduce`. A new experiment is a constant and a function, and its name in the list below.
 
 mod auto_cluster;
+mod bsds;
 mod cca_pose;
 mod cluster_faces;
 mod cluster_motion;
@@ -58,6 +59,8 @@ const EXPERIMENTS: &[Experiment] = &[
     faces_orl::EXPERIMENT,
     ica::EXPERIMENT,
     cca_pose::EXPERIMENT,
+    bsds::SAMPLE,
+    bsds::EXPERIMENT,
 ];
 
 struct Experiment {

@@ -1,6 +1,8 @@
 //! Self-expressions against their optimality conditions.
 
-use cluster::{ElasticNet, Expression, LeastSquares, Mat, Omp, Shape, Ssc, planted};
+use cluster::{
+    Affinity, ElasticNet, Expression, HalfNorm, LeastSquares, Mat, Omp, Shape, Ssc, planted,
+};
 
 fn data() -> Mat<f64> {
     planted::subspaces(3, 3, (15, 12), 0.05, 0).unwrap().0
@@ -78,5 +80,35 @@ fn clean_samples_are_written_by_their_own_subspace() {
     for c in [solve(Shape::Clean, &x), solve(Omp::new().sparsity(3), &x)] {
         let foreign = Mat::from_fn(45, 45, |i, j| if i / 15 == j / 15 { 0.0 } else { c[(i, j)] });
         assert!(foreign.norm_max() < 1e-4 && (&x - c * &x).norm_max() < 1e-4);
+    }
+}
+
+#[test]
+fn no_single_coefficient_can_lower_the_half_norm_objective() {
+    let x = units(&data());
+    let graph = Affinity::Neighbors(3).graph(&x).unwrap();
+    let degree = graph.weights().values().iter().sum::<f64>() / 45.0;
+    let objective = |c: &Mat<f64>| {
+        let rough: f64 = graph
+            .weights()
+            .triplets()
+            .map(|(i, j, w)| 0.5 * w * (c.row(i) - c.row(j)).squared_norm_l2())
+            .sum();
+        let roots: f64 =
+            c.col_iter().flat_map(|column| column.iter()).map(|value| value.abs().sqrt()).sum();
+        roots
+            + 2.0 * rough / degree
+            + 15.0 * (&x - c * &x).row_iter().map(|row| row.norm_l2()).sum::<f64>()
+    };
+    let found =
+        HalfNorm::new().alpha(2.0).beta(15.0).tolerance(1e-13).solve_on(&x, &graph).unwrap();
+    let c = found.to_dense().unwrap();
+    assert!((objective(&c) / found.report().objective.unwrap() - 1.0).abs() < 1e-9);
+    for (i, j, value) in found.sparse().unwrap().triplets() {
+        for factor in [0.99, 1.01] {
+            let mut moved = c.clone();
+            moved[(i, j)] = factor * value;
+            assert!(i != j && objective(&moved) > objective(&c) - 1e-9);
+        }
     }
 }

@@ -18,6 +18,7 @@ mod lrr;
 mod outliers;
 mod pca;
 mod rpca;
+mod segment;
 
 use std::process::ExitCode;
 
@@ -108,5 +109,6 @@ commands!(
     denoise::Denoise,
     inpaint::Inpaint,
     cluster::Cluster,
+    segment::Segment,
     apply::Apply
 );
