@@ -1,5 +1,4 @@
 //! The conformance suite, the hard cases, the command, and the workspace's invariants.
-#![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
 mod classical_methods;
 mod clustering;

@@ -28,12 +28,12 @@ pub fn hard_threshold<T: Real>(values: &mut [T], threshold: T) {
 /// For the penalty t·Σ|zᵢ|^½ (Xu, Chang, Xu and Zhang 2012): zero up to 1.5·t^⅔, and from there the
 /// outer root of a cubic.
 pub fn half_threshold<T: Real>(values: &mut [T], weight: f64) {
-    let limit = 1.5 * weight.powf(2.0 / 3.0);
     for value in values {
         let x = value.widen();
         *value = T::zero();
-        if x.abs() > limit {
-            let angle = (0.25 * weight / (x.abs() / 3.0).powf(1.5)).acos();
+        let share = weight / (x.abs() * x.abs().sqrt());
+        if share < 1.0 / f64::sqrt(3.375) {
+            let angle = (0.75 * 3_f64.sqrt() * share).acos();
             *value =
                 T::of(2.0 * x / 3.0 * (1.0 + (2.0 / 3.0 * (std::f64::consts::PI - angle)).cos()));
         }

@@ -11,7 +11,11 @@ use crate::{
 };
 
 /// The eigenvectors of the embedding.
-const DIMENSIONS: usize = 12;
+const DIMENSIONS: usize = 10;
+/// Beside the fastest of them, a slower mode counts as this, so that one loose part is not all there is.
+const SLOWEST: f64 = 0.02;
+/// A link falls by e over this distance between histograms, and over this contrast in Lab.
+const FADING: (f64, f64) = (0.04, 10.0);
 /// No link is weaker, so that the graph holds together.
 const WEAKEST: f64 = 1e-4;
 
@@ -36,15 +40,13 @@ pub(crate) fn links(
     adjacency: &Graph,
     coefficients: &Coefficients,
 ) -> Result<Graph> {
-    let (codes, scale, share) =
-        (coefficients.to_dense()?, crate::knob(1, 0.1), crate::knob(2, 1.0));
-    let (mut edges, fade) = (BTreeMap::<_, f64>::new(), crate::knob(3, 10.0));
+    let (codes, mut edges) = (coefficients.to_dense()?, BTreeMap::<_, f64>::new());
     let likeness =
-        |a: u32, b: u32| (-distance(&roots[a as usize], &roots[b as usize]) / scale).exp();
+        |a: u32, b: u32| (-distance(&roots[a as usize], &roots[b as usize]) / FADING.0).exp();
     for (&[a, b], border) in borders {
         edges.insert(
             [a, b],
-            WEAKEST + likeness(a, b) * (-border.contrast / border.length / fade).exp(),
+            WEAKEST + likeness(a, b) * (-border.contrast / border.length / FADING.1).exp(),
         );
     }
     for a in 0..roots.len() as u32 {
@@ -53,8 +55,7 @@ pub(crate) fn links(
         });
         let total: f64 = near.iter().map(|&b| weight(b)).sum();
         for b in near.into_iter().filter(|&b| weight(b) > 0.0) {
-            *edges.entry([a.min(b), a.max(b)]).or_default() +=
-                share * likeness(a, b) * weight(b) / total;
+            *edges.entry([a.min(b), a.max(b)]).or_default() += likeness(a, b) * weight(b) / total;
         }
     }
     graph_of(roots.len(), edges.into_iter())
@@ -63,9 +64,8 @@ pub(crate) fn links(
 /// Places by the slowest modes of a walk on the `graph`, each weighted as in the commute time, with a
 /// mean square of 1: a superpixel a column.
 pub(crate) fn embedding(graph: &Graph) -> Result<Mat<f64>> {
-    let (values, vectors) = graph
-        .laplacian_eigen((crate::knob(4, DIMENSIONS as f64) as usize).min(graph.vertices()))?;
-    let floor = crate::knob(5, 0.1) * values[values.len() - 1] + f64::EPSILON;
+    let (values, vectors) = graph.laplacian_eigen(DIMENSIONS.min(graph.vertices()))?;
+    let floor = SLOWEST * values[values.len() - 1] + f64::EPSILON;
     let lengths = Vec::from_iter(vectors.row_iter().map(|row| row.norm_l2().max(f64::EPSILON)));
     let places = Mat::from_fn(values.len() - 1, graph.vertices(), |k, i| {
         vectors[(i, k + 1)] / lengths[i] / (values[k + 1] + floor).sqrt()

@@ -30,6 +30,9 @@ const ORIENTATIONS: usize = 4;
 const SLACK: f32 = 0.5;
 const RING: [(isize, isize); 8] =
     [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)];
+/// Beside hue, shading says less about objects, and texture more. Both were tuned on photographs.
+const LIGHTNESS_WEIGHT: f64 = 0.5;
+const TEXTURE_WEIGHT: f64 = 3.0;
 
 const BINARY: usize = 3 * LEVELS;
 const GRADIENTS: usize = BINARY + PATTERNS;
@@ -152,12 +155,10 @@ pub(crate) fn roots(counts: &Histogram) -> Histogram {
     counts.map(|count| (count * share).sqrt())
 }
 
-/// How unlike two such roots are, from 0 to about 1.
+/// How unlike two such roots are.
 pub(crate) fn distance(a: &Histogram, b: &Histogram) -> f64 {
     let part = |bins: Range<usize>| {
         f64::from(bins.map(|bin| (a[bin] - b[bin]).powi(2)).sum::<f32>()) / 6.0
     };
-    crate::knob(13, 1.0) * part(0..LEVELS)
-        + part(LEVELS..BINARY)
-        + crate::knob(0, 1.0) * part(BINARY..BINS)
+    LIGHTNESS_WEIGHT * part(0..LEVELS) + part(LEVELS..BINARY) + TEXTURE_WEIGHT * part(BINARY..BINS)
 }

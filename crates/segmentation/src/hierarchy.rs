@@ -12,6 +12,9 @@ use crate::{
     regions::{Border, Borders},
 };
 
+/// A contrast in Lab and a squared distance in the embedding, below which less makes no odds.
+const FLOORS: (f64, f64) = (1.0, 0.1);
+
 /// Two regions that became one, which is numbered after all earlier ones.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Merge {
@@ -31,16 +34,15 @@ struct Region {
 }
 
 impl Region {
-    /// Large regions that differ, by a clear border, far apart in the embedding, cost most.
+    /// Large regions that differ, along a clear and short border, far apart in the embedding, cost
+    /// most. The powers were tuned on photographs.
     fn cost(&self, other: &Self, border: Border) -> f64 {
         let size = self.area * other.area / (self.area + other.area);
         let apart: f64 = self.place.iter().zip(&other.place).map(|(a, b)| (a - b).powi(2)).sum();
-        let contrast = border.contrast / border.length + crate::knob(6, 2.0);
-        size.powf(crate::knob(7, 1.0))
-            * distance(&self.roots, &other.roots)
-            * contrast.powf(crate::knob(8, 1.0))
-            * (apart + 0.1).powf(crate::knob(9, 0.5))
-            / border.length.powf(crate::knob(10, 0.0))
+        let (shape, contrast) = (size.powi(3) / border.length, border.contrast / border.length);
+        distance(&self.roots, &other.roots)
+            * (contrast + FLOORS.0)
+            * ((apart + FLOORS.1) * shape.sqrt()).sqrt()
     }
 
     fn joined(mut self, other: Self) -> Self {
@@ -72,7 +74,9 @@ pub(crate) fn merges(
     };
     let (mut first, mut offers) =
         (Vec::from_iter(counts.iter().enumerate().map(region)), BinaryHeap::new());
-    for (&[a, b], &border) in borders {
+    for (&[a, b], &Border { length, contrast }) in borders {
+        // In units of the image's side, so that its size does not matter.
+        let border = Border { length: length / total.sqrt(), contrast: contrast / total.sqrt() };
         offers
             .push(Reverse((first[a as usize].cost(&first[b as usize], border).to_bits(), [a, b])));
         first[a as usize].borders.insert(b, border);

@@ -41,11 +41,3 @@ pub use regions::Regions;
 pub use scores::Scores;
 pub use segmenter::{Segmentation, Segmenter};
 pub use slic::Slic;
-
-// KNOB
-#[doc(hidden)]
-pub static KNOBS: std::sync::RwLock<[f64; 20]> = std::sync::RwLock::new([f64::NAN; 20]);
-pub(crate) fn knob(at: usize, default: f64) -> f64 {
-    let v = KNOBS.read().map_or(f64::NAN, |k| k[at]);
-    if v.is_nan() { default } else { v }
-}

@@ -18,8 +18,8 @@ const WORKING_PIXELS: usize = 250_000;
 const FILTERED_FROM: usize = 16;
 /// The coefficients of the superpixels are held as a square matrix.
 const MOST_SUPERPIXELS: usize = 8000;
-/// Regions stay apart if merging them costs more.
-const THRESHOLD: f64 = 0.1;
+/// Regions stay apart if merging them costs more. On photographs that leaves about eight.
+const THRESHOLD: f64 = 0.28;
 
 /// Settings for segmenting an image.
 ///
@@ -48,7 +48,7 @@ pub struct Segmentation {
 
 impl Default for Segmenter {
     fn default() -> Self {
-        Self { segments: None, superpixels: 400, expression: HalfNorm::new().into() }
+        Self { segments: None, superpixels: 700, expression: HalfNorm::new().into() }
     }
 }
 
@@ -63,7 +63,7 @@ impl Segmenter {
         Self { segments: Some(count), ..self }
     }
 
-    /// About how many superpixels there are. The default is 400.
+    /// About how many superpixels there are. The default is 700.
     pub fn superpixels(self, count: usize) -> Self {
         Self { superpixels: count, ..self }
     }
@@ -87,17 +87,12 @@ impl Segmenter {
         self.segments
             .map(|count| check::count("the number of segments", count, wanted))
             .transpose()?;
-        let raw = Lab::new(source, WORKING_PIXELS);
-        let image = if raw.height * raw.width < FILTERED_FROM * wanted {
-            raw.clone()
-        } else {
-            raw.median()
-        };
-        let superpixels = Slic::new(crate::knob(11, wanted as f64) as usize)
-            .compactness(crate::knob(12, 10.0))
-            .fit_lab(&image)?;
-        let counts =
-            features::counts(if crate::knob(14, 0.0) > 0.0 { &raw } else { &image }, &superpixels);
+        let mut image = Lab::new(source, WORKING_PIXELS);
+        if image.height * image.width >= FILTERED_FROM * wanted {
+            image = image.median();
+        }
+        let superpixels = Slic::new(wanted).fit_lab(&image)?;
+        let counts = features::counts(&image, &superpixels);
         let borders = superpixels.borders(|a, b| contrast(&image, a, b));
 
         let roots = Vec::from_iter(counts.iter().map(features::roots));

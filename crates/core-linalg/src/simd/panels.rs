@@ -28,7 +28,7 @@ impl<T: Real> Panels<T> {
         let mut values = Padded::zeros(count.div_ceil(Self::WIDTH) * features, Self::WIDTH);
         for atom in 0..count {
             let panel = &mut values.values_mut()[atom / Self::WIDTH * Self::WIDTH * features..];
-            for (row, &value) in panel.chunks_exact_mut(Self::WIDTH).zip(&atoms[atom][..features]) {
+            for (row, &value) in panel.chunks_mut(Self::WIDTH).zip(&atoms[atom][..features]) {
                 row[atom % Self::WIDTH] = convert(value);
             }
         }

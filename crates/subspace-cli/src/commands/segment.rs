@@ -13,7 +13,7 @@ use super::{given, refuse};
 use crate::job::Job;
 
 const PICTURES: [&str; 2] = ["overlay.png", "mean_colours.png"];
-const SUPERPIXELS: usize = 400;
+const SUPERPIXELS: usize = 700;
 
 pub(super) const ABOUT: &str = "Split a photograph into its regions";
 pub(super) const EXAMPLES: &str = "\
@@ -37,7 +37,7 @@ pub(crate) struct Segment {
     #[arg(long, value_enum, default_value_t = Method::HalfNorm, ignore_case = true)]
     method: Method,
 
-    /// About how many superpixels there are [default: 400]
+    /// About how many superpixels there are [default: 700]
     #[arg(long, value_name = "N")]
     superpixels: Option<usize>,
 }
