@@ -79,16 +79,30 @@ pub fn save<M: Model>(model: &M, path: &Path) -> Result<()> {
 /// The file cannot be read, is damaged, comes from a later release, or holds another kind of model
 /// or another scalar type.
 pub fn load<M: Model>(path: &Path) -> Result<M> {
-    let invalid = |cause| Error::Model { path: path.into(), cause };
+    let (header, body) = read_whole(path)?;
+    header.decode(&body).map_err(|cause| Error::Model { path: path.into(), cause })
+}
+
+/// Like [`header`], and checks that the rest of the file is whole.
+///
+/// # Errors
+///
+/// As for `header`, or the file is damaged.
+pub fn verify(path: &Path) -> Result<Header> {
+    Ok(read_whole(path)?.0)
+}
+
+fn read_whole(path: &Path) -> Result<(Header, Vec<u8>)> {
     let (file, header_bytes, header) = open(path)?;
     // One byte more than is due shows whether anything follows.
-    let rest = read_up_to(&file, header.length.saturating_add(CHECKSUM_BYTES as u64 + 1))
+    let mut rest = read_up_to(&file, header.length.saturating_add(CHECKSUM_BYTES as u64 + 1))
         .map_err(|cause| Error::Io { path: path.into(), cause })?;
-    let body = match rest.split_last_chunk() {
-        Some((body, sum)) if *sum == checksum(&header_bytes, body) => body,
-        _ => return Err(invalid("the model is cut short or damaged: wrong checksum".into())),
-    };
-    header.decode(body).map_err(invalid)
+    if rest.split_last_chunk().is_none_or(|(body, sum)| *sum != checksum(&header_bytes, body)) {
+        let cause = "the model is cut short or damaged: wrong checksum".into();
+        return Err(Error::Model { path: path.into(), cause });
+    }
+    rest.truncate(rest.len() - CHECKSUM_BYTES);
+    Ok((header, rest))
 }
 
 /// Reads only what the file at `path` says of its model, to learn which type to [`load`].

@@ -33,6 +33,10 @@ const RING: [(isize, isize); 8] =
 /// Beside hue, shading says less about objects, and texture more. Both were tuned on photographs.
 const LIGHTNESS_WEIGHT: f64 = 0.5;
 const TEXTURE_WEIGHT: f64 = 3.0;
+/// How far a pattern looks from its pixel.
+const REACH: f64 = 2.0;
+/// The distance that rounding leaves between equal histograms.
+const ROUNDING: f64 = 1e-10;
 
 const BINARY: usize = 3 * LEVELS;
 const GRADIENTS: usize = BINARY + PATTERNS;
@@ -155,10 +159,13 @@ pub(crate) fn roots(counts: &Histogram) -> Histogram {
     counts.map(|count| (count * share).sqrt())
 }
 
-/// How unlike two such roots are.
-pub(crate) fn distance(a: &Histogram, b: &Histogram) -> f64 {
+/// How unlike two such roots are, if the thinner of their regions is so many pixels `thick`.
+pub(crate) fn distance(a: &Histogram, b: &Histogram, thick: f64) -> f64 {
     let part = |bins: Range<usize>| {
         f64::from(bins.map(|bin| (a[bin] - b[bin]).powi(2)).sum::<f32>()) / 6.0
     };
-    LIGHTNESS_WEIGHT * part(0..LEVELS) + part(LEVELS..BINARY) + TEXTURE_WEIGHT * part(BINARY..BINS)
+    // The patterns of a sliver are those of the edge beside it.
+    let texture = TEXTURE_WEIGHT * (thick / REACH - 1.0).clamp(0.0, 1.0) * part(BINARY..BINS);
+    let sum = LIGHTNESS_WEIGHT * part(0..LEVELS) + part(LEVELS..BINARY) + texture;
+    if sum > ROUNDING { sum } else { 0.0 }
 }

@@ -28,6 +28,8 @@ struct Region {
     roots: Histogram,
     /// Its share of the image.
     area: f64,
+    /// The root of the image's pixels, which is the unit of length.
+    side: f64,
     /// Its mean place in the embedding.
     place: Vec<f64>,
     borders: BTreeMap<u32, Border>,
@@ -40,7 +42,8 @@ impl Region {
         let size = self.area * other.area / (self.area + other.area);
         let apart: f64 = self.place.iter().zip(&other.place).map(|(a, b)| (a - b).powi(2)).sum();
         let (shape, contrast) = (size.powi(3) / border.length, border.contrast / border.length);
-        distance(&self.roots, &other.roots)
+        let thick = self.area.min(other.area) / border.length * self.side;
+        distance(&self.roots, &other.roots, thick)
             * (contrast + FLOORS.0)
             * ((apart + FLOORS.1) * shape.sqrt()).sqrt()
     }
@@ -70,7 +73,7 @@ pub(crate) fn merges(
     let total = sizes.iter().sum::<usize>() as f64;
     let region = |(at, &counts): (usize, &Histogram)| {
         let (area, place) = (sizes[at] as f64 / total, places.col(at).iter().copied().collect());
-        Region { roots: roots(&counts), counts, area, place, borders: BTreeMap::new() }
+        Region { roots: roots(&counts), counts, area, side: total.sqrt(), place, borders: BTreeMap::new() }
     };
     let (mut first, mut offers) =
         (Vec::from_iter(counts.iter().enumerate().map(region)), BinaryHeap::new());

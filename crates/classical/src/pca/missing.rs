@@ -185,7 +185,7 @@ impl State {
         // With the 1 first, the Cholesky factor of E[z·zᵀ] holds the mean and the root of the covariance.
         let moment =
             |a: usize, b: usize| latent[((side - 1 - a) * side + side - 1 - b, 0)] / samples as f64;
-        let mut root = Mat::from_fn(side, side, |a, b| if a >= b { moment(a, b) } else { 0.0 });
+        let mut root = Mat::from_fn(side, side, moment);
         if factor::cholesky_in_place(root.as_mut()) {
             weights = multiply(weights.as_ref(), root.reverse_rows().reverse_cols());
         }

@@ -20,7 +20,6 @@ fn each_kind_opens_whole() {
     macro_rules! check {
         ($($kind:literal, $model:ty, $fit:expr, $apply:expr;)*) => {$(
             let (fresh, apply): ($model, fn(&$model, &Mat<f64>) -> Result<Mat<f64>>) = ($fit.unwrap(), $apply);
-            fresh.save(path($kind)).unwrap(); // WRITE
             assert_small(apply(&<$model>::load(path($kind)).unwrap(), &x).unwrap() - apply(&fresh, &x).unwrap(), 1e-3);
         )*};
     }

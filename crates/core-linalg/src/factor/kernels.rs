@@ -80,12 +80,15 @@ fn failed(what: &str, matrix: MatRef<'_, f64>) -> Error {
     Error::Numerical(format!("the {what} of a {rows} x {columns} matrix did not converge"))
 }
 
-pub(super) fn cholesky_in_place(matrix: MatMut<'_, f64>) -> bool {
+pub(super) fn cholesky_in_place(mut matrix: MatMut<'_, f64>) -> bool {
     let (size, par) = (matrix.nrows(), threads(matrix.nrows()));
     let scratch = llt::cholesky_in_place_scratch::<f64>(size, par, Spec::default());
     let mut memory = MemBuffer::new(scratch);
     let (unshifted, stack) = (llt::LltRegularization::default(), MemStack::new(&mut memory));
-    llt::cholesky_in_place(matrix, unshifted, par, stack, Spec::default()).is_ok()
+    let found = llt::cholesky_in_place(matrix.as_mut(), unshifted, par, stack, Spec::default());
+    // faer uses the upper triangle as scratch space.
+    (1..size).for_each(|j| matrix.as_mut().get_mut(..j, j).fill(0.0));
+    found.is_ok()
 }
 
 /// The inverse of a square, lower triangular matrix.

@@ -112,9 +112,9 @@ pub fn symmetric_eigenvalues<T: Real>(matrix: MatRef<'_, T>) -> Result<Vec<f64>>
     Ok(rescaled(kernels::symmetric_eigen(unit.as_ref(), None)?, scale))
 }
 
-/// Overwrites the lower triangle of a symmetric matrix with its Cholesky factor.
+/// Overwrites a symmetric matrix, given by its lower triangle, with its lower Cholesky factor.
 ///
-/// Returns false, with the triangle spoilt, if the matrix is not positive definite.
+/// Returns false, with the matrix spoilt, if the matrix is not positive definite.
 ///
 /// # Panics
 ///

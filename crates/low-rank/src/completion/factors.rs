@@ -185,8 +185,7 @@ fn gram_root(block: &Block) -> Result<Mat<f64>> {
             root[(k, k)] += (shift * root[(k, k)]).max(NEGLIGIBLE.powi(8));
         }
         if factor::cholesky_in_place(root.as_mut()) {
-            let lower = |i, j| if i >= j { root[(i, j)] } else { 0.0 };
-            return Ok(Mat::from_fn(root.nrows(), root.nrows(), lower));
+            return Ok(root);
         }
         shift *= 100.0;
     }
