@@ -13,6 +13,7 @@ import clustering
 import coding
 import completion
 import numpy as np
+import reading
 import representation
 import robust_pca
 import segmenting
@@ -48,6 +49,10 @@ WORKLOADS: dict[str, Callable[[Matrix], Job[Any]]] = {
     "ica": classical.ica,
     "kernel-pca": classical.kernel_pca,
     "segment": segmenting.segment,
+    "read-csv": reading.read_csv,
+    "read-csv-short": reading.read_csv,
+    "read-loadtxt": reading.loadtxt,
+    "read-npy": reading.load,
 }
 
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use cluster::{Clustering, Mat, MatRef, scores};
-use matrix_io::{Reader, read_labels};
+use matrix_io::{Reader, Table, read_labels};
 
 use crate::{data::locate, workspace};
 
@@ -72,19 +72,15 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The labels in the array `name`, from 0.
 pub(crate) fn labels_in(path: &Path, name: &str) -> Result<Vec<usize>> {
-    let labels = read_labels(&Reader::new().variable(name), path)?;
+    let labels = read_labels(&Reader::new().variable(name), path)?.values;
     let first = labels.iter().copied().min().unwrap_or(0);
     Ok(labels.iter().map(|label| (label - first) as usize).collect())
 }
 
-/// A table of numbers between commas or spaces, after so many lines of `header`.
-pub(crate) fn table(path: &Path, header: usize) -> Result<Mat<f64>> {
-    let cells = |line: &str| {
-        line.split([',', ' ']).filter(|cell| !cell.is_empty()).map(str::parse).collect()
-    };
-    let rows: Vec<Vec<f64>> =
-        std::fs::read_to_string(path)?.lines().skip(header).map(cells).collect::<Result<_, _>>()?;
-    Ok(Mat::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j]))
+/// A table of numbers, perhaps under a `header`.
+pub(crate) fn table(path: &Path, header: bool) -> Result<Mat<f64>> {
+    let reader = Reader::new().table(Table { header: Some(header), ..Table::default() });
+    Ok(reader.read::<f64>(path)?.matrix().to_owned())
 }
 
 /// `matrix` with the mean of each column taken off.

@@ -5,6 +5,9 @@ use std::fmt::{self, Display};
 use crate::ErrorKind;
 use crate::error::list;
 
+pub(crate) const CELL: &str = "cell array";
+pub(crate) const STRUCT: &str = "struct";
+
 /// One named array of a `.mat` or `.npz` file. It displays as `X (20800 x 200)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ArrayInfo {
@@ -35,6 +38,11 @@ impl Display for ArrayInfo {
             None => write!(f, "{name} ({shape})"),
         }
     }
+}
+
+/// The number of values. It saturates, and no file holds that many.
+pub(crate) fn count(shape: &[usize]) -> usize {
+    shape.iter().fold(1, |count, &length| count.saturating_mul(length))
 }
 
 pub(crate) fn shape_text(shape: &[usize]) -> String {
@@ -80,8 +88,7 @@ fn only_candidate(arrays: &[ArrayInfo]) -> Result<usize, ErrorKind> {
 }
 
 fn not_real(arrays: &[ArrayInfo]) -> ErrorKind {
-    let nests =
-        arrays.iter().any(|array| matches!(array.unsupported, Some("cell array" | "struct")));
+    let nests = arrays.iter().any(|array| matches!(array.unsupported, Some(CELL | STRUCT)));
     let hint = if nests { "; name one inside, as in NAME{1} or NAME.FIELD" } else { "" };
     ErrorKind::Unsupported(format!(
         "cannot read {}: only real arrays are supported{hint}",

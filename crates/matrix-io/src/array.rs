@@ -58,7 +58,7 @@ impl<T: Real> Array<T> {
             let names = (0..count).map(|frame| frame.to_string()).collect();
             frames = Some(Frames { height, width, white: white_level(&values), names });
         }
-        Data { values, rows, columns, order, frames, sample_rate: None, description }
+        Data { frames, ..Data::new(values, (rows, columns), order, description) }
     }
 }
 

@@ -28,7 +28,19 @@ pub struct Data<T> {
     pub(crate) order: Order,
     pub(crate) frames: Option<Frames>,
     pub(crate) sample_rate: Option<u32>,
+    pub(crate) names: Names,
     pub(crate) description: String,
+}
+
+/// The names of a table's rows and columns. A list is empty, or has a name for each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Names {
+    /// From the first column of text or of identifiers.
+    pub rows: Vec<String>,
+    /// From the header.
+    pub columns: Vec<String>,
+    /// What the header calls the column of row names.
+    pub corner: String,
 }
 
 /// How to see each row of a matrix as an image, whose pixels run row by row.
@@ -47,6 +59,16 @@ pub struct Frames {
 }
 
 impl<T> Data<T> {
+    pub(crate) fn new(
+        values: Vec<T>,
+        (rows, columns): (usize, usize),
+        order: Order,
+        description: String,
+    ) -> Self {
+        let (frames, sample_rate, names) = Default::default();
+        Self { values, rows, columns, order, frames, sample_rate, names, description }
+    }
+
     /// The matrix, without a copy.
     pub fn matrix(&self) -> MatRef<'_, T> {
         match self.order {
@@ -67,21 +89,20 @@ impl<T> Data<T> {
         self.sample_rate
     }
 
+    /// The names of the rows and columns, if it was a table.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
     /// One line on how the input was read, such as `125 images of 128 x 160, colour turned grey`.
     pub fn description(&self) -> &str {
         &self.description
     }
 
     pub(crate) fn transposed(self) -> Self {
-        Self {
-            values: self.values,
-            rows: self.columns,
-            columns: self.rows,
-            order: self.order.flipped(),
-            frames: None,
-            sample_rate: None,
-            description: format!("{}, transposed", self.description),
-        }
+        let (Names { rows, columns, .. }, how) = (self.names, self.description + ", transposed");
+        let data = Self::new(self.values, (self.columns, self.rows), self.order.flipped(), how);
+        Self { names: Names { rows: columns, columns: rows, corner: String::new() }, ..data }
     }
 }
 
@@ -94,4 +115,8 @@ impl<T> fmt::Debug for Data<T> {
             .field("description", &self.description)
             .finish_non_exhaustive()
     }
+}
+
+pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }

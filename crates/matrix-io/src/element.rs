@@ -64,6 +64,13 @@ impl Element {
         }
     }
 
+    /// Whether a value's bytes are those of a `T`.
+    pub(crate) fn is<T: Real>(self, order: ByteOrder) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+            && self.width() == size_of::<T>()
+            && order == ByteOrder::NATIVE
+    }
+
     /// Appends the values in `bytes` to `out`, leaving `bytes` in native order.
     pub(crate) fn decode<T: Real>(
         self,

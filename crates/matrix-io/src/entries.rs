@@ -40,15 +40,7 @@ impl<T: Real> Entries<T> {
         let SparseData { matrix, description } = self.into_sparse(u64::MAX)?;
         matrix.triplets().for_each(|(row, column, value)| values[row * columns + column] = value);
         let description = format!("{description} and zeros elsewhere");
-        Ok(Data {
-            values,
-            rows,
-            columns,
-            order: Order::RowMajor,
-            frames: None,
-            sample_rate: None,
-            description,
-        })
+        Ok(Data::new(values, (rows, columns), Order::RowMajor, description))
     }
 
     /// The error for an entry that is outside the matrix or shares its place, if there is one.

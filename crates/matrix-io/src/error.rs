@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::ArrayInfo;
+use crate::{ArrayInfo, Remedy};
 
 /// A failure to read or write. Its message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -63,9 +63,21 @@ pub enum ErrorKind {
     /// The input of [`read_pairs`](crate::read_pairs) is not two columns of whole numbers from 0.
     #[error("{0}")]
     NotPairs(String),
-    /// The input of [`read_labels`](crate::read_labels) is not one row or column of whole numbers.
+    /// The input of [`read_labels`](crate::read_labels) is not one row or column of whole numbers or names.
     #[error("{0}")]
     NotLabels(String),
+    /// A table is ambiguous, or has a row or a cell that is unlike the others.
+    #[error("line {line}, column {column}: {cause}")]
+    Table {
+        /// Counting from 1.
+        line: usize,
+        /// Counting from 1.
+        column: usize,
+        /// What is there.
+        cause: String,
+        /// The setting that may settle it.
+        remedy: Remedy,
+    },
     /// The file holds several arrays; choose one with [`Reader::variable`](crate::Reader::variable).
     #[error("the file holds several arrays and none was chosen: {}", list(arrays))]
     SeveralArrays {

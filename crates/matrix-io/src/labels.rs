@@ -3,10 +3,25 @@
 use std::path::Path;
 
 use crate::archive::shape_text;
+use crate::table::{TableRows, Wanted, is_table};
 use crate::writer::write_atomically;
 use crate::{Error, ErrorKind, Format, Reader, numpy, write_matrix};
 
-/// Reads one row or column of whole numbers.
+/// A class for each sample.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Labels {
+    /// The file's numbers or, if it has names, their places in `classes`.
+    pub values: Vec<i64>,
+    /// The distinct names, sorted; none if the file has numbers.
+    pub classes: Vec<String>,
+    /// One line on how the file was read.
+    pub description: String,
+}
+
+/// Reads one row or column of whole numbers, or a table's column of names.
+///
+/// Of several columns it takes the one that [`Reader::variable`] names, or else the one called
+/// `label`, `class` or `target`, or the only one with text.
 ///
 /// ```
 /// use matrix_io::{Format, Reader, read_labels, write_labels};
@@ -14,33 +29,62 @@ use crate::{Error, ErrorKind, Format, Reader, numpy, write_matrix};
 /// # let folder = tempfile::tempdir()?;
 /// # let path = folder.path().join("labels.npy");
 /// write_labels(&path, "labels", &[7, -1, 7, 9], (4, 1), Format::Npy)?;
-/// assert_eq!(read_labels(&Reader::new(), &path)?, [7, -1, 7, 9]);
+/// assert_eq!(read_labels(&Reader::new(), &path)?.values, [7, -1, 7, 9]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors
 ///
 /// As for [`Reader::read`], or [`ErrorKind::NotLabels`] for another shape or other values.
-pub fn read_labels(reader: &Reader, path: impl AsRef<Path>) -> Result<Vec<i64>, Error> {
+pub fn read_labels(reader: &Reader, path: impl AsRef<Path>) -> Result<Labels, Error> {
     let path = path.as_ref();
-    let data = reader.read::<f64>(path)?;
-    let (rows, columns) = data.matrix().shape();
-    if rows.min(columns) > 1 {
-        let shape = shape_text(&[rows, columns]);
-        let cause = format!("labels must be one row or column, but the shape is {shape}");
-        return Err(ErrorKind::NotLabels(cause).at(path));
+    let data = if is_table(path) {
+        let rows = TableRows::open(path, reader, Wanted::Labels);
+        rows.and_then(|mut rows| rows.read::<f64>(usize::MAX)).map_err(|kind| kind.at(path))?
+    } else {
+        reader.read::<f64>(path)?
+    };
+    let (cells, labels) = (&data.names.rows, |(values, classes)| Labels {
+        values,
+        classes,
+        description: data.description.clone(),
+    });
+    let found = match (data.rows, data.columns) {
+        (_, 0) => of_cells(cells),
+        (1, _) | (_, 1) => whole_numbers(&data.values).map(|values| (values, Vec::new())),
+        (rows, columns) => Err(format!(
+            "labels must be one row or column, but the shape is {}",
+            shape_text(&[rows, columns])
+        )),
+    };
+    found.map(labels).map_err(|cause| ErrorKind::NotLabels(cause).at(path))
+}
+
+fn of_cells(cells: &[String]) -> Result<(Vec<i64>, Vec<String>), String> {
+    if let Some(at) =
+        cells.iter().position(|cell| ["", "NA", "N/A", "NaN"].contains(&cell.as_str()))
+    {
+        return Err(format!("label {at} (counting from 0) is missing"));
+    } else if let Ok(numbers) = cells.iter().map(|cell| cell.parse()).collect::<Result<Vec<_>, _>>()
+    {
+        return Ok((whole_numbers(&numbers)?, Vec::new()));
     }
-    let line = if columns == 1 { data.matrix().transpose() } else { data.matrix() };
-    let values = Vec::from_iter(line.row(0).iter().copied());
+    let classes = Vec::from_iter(std::collections::BTreeSet::from_iter(cells).into_iter().cloned());
+    Ok((
+        cells.iter().map(|cell| classes.partition_point(|class| class < cell) as i64).collect(),
+        classes,
+    ))
+}
+
+fn whole_numbers(values: &[f64]) -> Result<Vec<i64>, String> {
     // Past 2⁵³ different labels could have become one.
-    if let Some(at) = values.iter().position(|x| x.fract() != 0.0 || x.abs() >= 2_f64.powi(53)) {
-        let cause = format!(
+    match values.iter().position(|x| x.fract() != 0.0 || x.abs() >= 2_f64.powi(53)) {
+        Some(at) => Err(format!(
             "label {at} (counting from 0) is {:?}, not a whole number below 9e15",
             values[at]
-        );
-        return Err(ErrorKind::NotLabels(cause).at(path));
+        )),
+        None => Ok(values.iter().map(|&value| value as i64).collect()),
     }
-    Ok(values.into_iter().map(|value| value as i64).collect())
 }
 
 /// Writes `labels`, row after row of a `shape`. A `.npy` file holds 64-bit integers, and has only
@@ -63,7 +107,7 @@ pub fn write_labels(
         return write_matrix(path, name, matrix, format);
     }
     write_atomically(path, |out| match columns {
-        1 => Ok(numpy::write_npy_values(out, 'i', (rows,), labels)?),
-        _ => Ok(numpy::write_npy_values(out, 'i', (rows, columns), labels)?),
+        1 => Ok(numpy::write_npy_values(out, 'i', &[rows], labels)?),
+        _ => Ok(numpy::write_npy_values(out, 'i', &[rows, columns], labels)?),
     })
 }

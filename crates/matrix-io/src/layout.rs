@@ -2,14 +2,14 @@
 
 use std::io::Read;
 
-use crate::archive::shape_text;
+use crate::archive::{count, shape_text};
 use crate::data::Order;
 use crate::element::{ByteOrder, Element};
 use crate::limits::{Storage, check_not_empty, reserve};
 use crate::{Array, ErrorKind, Real};
 
 /// Bytes converted at a time: few enough to stay in cache, and a multiple of every width.
-const CHUNK_BYTES: usize = 1 << 17;
+pub(crate) const CHUNK_BYTES: usize = 1 << 17;
 
 /// The shapes that the caller has a use for. Others are refused before their values are read.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,9 +27,8 @@ pub(crate) struct ArrayLayout {
 }
 
 impl ArrayLayout {
-    /// The number of values. It saturates, and no file holds that many.
     pub(crate) fn count(&self) -> usize {
-        self.shape.iter().fold(1, |count, &length| count.saturating_mul(length))
+        count(&self.shape)
     }
 
     /// Reads the array at the start of `source`.
@@ -39,6 +38,15 @@ impl ArrayLayout {
         storage: Storage,
         axes: Axes,
     ) -> Result<Array<T>, ErrorKind> {
+        self.read_by(axes, || self.read_values(source, storage))
+    }
+
+    /// The array of these `values`, which are read only if the shape is of use.
+    pub(crate) fn read_by<T>(
+        &self,
+        axes: Axes,
+        values: impl FnOnce() -> Result<Vec<T>, ErrorKind>,
+    ) -> Result<Array<T>, ErrorKind> {
         check_not_empty(&self.shape)?;
         if axes == Axes::OfMatrix && self.shape.len() > 3 {
             return Err(ErrorKind::Unsupported(format!(
@@ -47,9 +55,8 @@ impl ArrayLayout {
                 shape_text(&self.shape)
             )));
         }
-        let values = self.read_values(source, storage)?;
         let description = self.element.description();
-        Ok(Array { values, shape: self.shape, order: self.order, description })
+        Ok(Array { values: values()?, shape: self.shape.clone(), order: self.order, description })
     }
 
     /// Reads the values at the start of `source`, of which there may be none.

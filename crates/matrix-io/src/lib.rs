@@ -1,4 +1,4 @@
-//! Matrices from and to NumPy, SciPy, MATLAB, Matrix Market and image files.
+//! Matrices from and to NumPy, SciPy, MATLAB, Matrix Market, CSV, image, video and sound files.
 //!
 //! ```
 //! use matrix_io::{Format, MatRef, Reader, write_matrix};
@@ -19,10 +19,13 @@
 //! | Input | Matrix |
 //! | --- | --- |
 //! | `.npy`, `.npz` | The array: booleans, integers or floats of up to 64 bits. A 1-D array is one column; a 3-D array is frames x height x width, one frame a row |
-//! | `.mat`, level 5 | A real or logical 2-D variable, dense or sparse |
+//! | `.mat`, level 5 or v7.3 | A real or logical 2-D variable, dense or sparse, also inside cells and structs |
+//! | `.csv`, `.tsv`, `.tab`, `.txt`, `.dat`, `.data` | The columns of numbers, with their [`Names`]. [`Table`] settles what is ambiguous |
 //! | `.npz` from `scipy.sparse.save_npz` | The sparse matrix, in CSR, CSC or COO layout |
 //! | `.mtx` (Matrix Market) | The coordinate (sparse) or array (dense) matrix: real, integer or pattern; general, symmetric or skew-symmetric |
-//! | A PNG, JPEG, BMP, PGM, PPM or TIFF file | Its height x width grey values |
+//! | `.wav` | An instant a row, and a channel a column |
+//! | `.y4m`, an animated GIF | A frame a row |
+//! | A PNG, JPEG, GIF, BMP, PGM, PPM or TIFF file | Its height x width grey values |
 //! | A folder of such images | One image a row, in natural sort order, pixels row by row |
 //!
 //! | Call | Gives |
@@ -31,6 +34,8 @@
 //! | [`Reader::read_stored`] | A dense or a sparse matrix, as the file has it |
 //! | [`Reader::read_array`] | A dense array with any number of axes |
 //! | [`Reader::read_image`] | One image, with its colours |
+//! | [`Reader::blocks`] | A matrix larger than memory, some rows at a time. [`BlockWriter`] writes one |
+//! | [`read_labels`] | A class for each sample |
 //! | [`read_pairs`] | A list of (row, column) places |
 //!
 //! A place that a sparse file stores twice is an error, where SciPy would add the values.
@@ -48,7 +53,8 @@
 
 mod archive;
 mod array;
-mod csv;
+mod block_writer;
+mod blocks;
 mod data;
 mod element;
 mod entries;
@@ -65,17 +71,21 @@ mod pairs;
 mod reader;
 mod sound;
 mod stored;
+mod table;
 mod writer;
 
 pub use archive::ArrayInfo;
 pub use array::Array;
+pub use block_writer::BlockWriter;
+pub use blocks::Blocks;
 pub use core_linalg::{MatRef, Real, Sparse};
-pub use data::{Data, Frames};
+pub use data::{Data, Frames, Names};
 pub use error::{Error, ErrorKind};
 pub use images::{GreyImage, Raster};
-pub use labels::{read_labels, write_labels};
+pub use labels::{Labels, read_labels, write_labels};
 pub use pairs::read_pairs;
 pub use reader::Reader;
 pub use sound::write_sound;
 pub use stored::{SparseData, Stored};
-pub use writer::{Format, write_image, write_matrix, write_sparse, write_vector};
+pub use table::{Remedy, Table, is_table};
+pub use writer::{Format, write_arrays, write_image, write_matrix, write_sparse, write_vector};

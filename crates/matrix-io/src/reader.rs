@@ -5,10 +5,11 @@ use std::io::BufReader;
 use std::path::Path;
 
 use crate::layout::Axes;
-use crate::limits::Storage;
 use crate::loaded::Loaded;
+use crate::table::{TableRows, Wanted, is_table};
 use crate::{
-    Array, Data, Error, ErrorKind, Raster, Real, Stored, images, market, matlab, numpy, sound,
+    Array, Data, Error, ErrorKind, Raster, Real, Stored, Table, images, market, matlab, numpy,
+    sound,
 };
 
 /// Reads a matrix from a file, by its extension, or from a folder of images.
@@ -18,12 +19,18 @@ use crate::{
 pub struct Reader {
     pub(crate) variable: Option<String>,
     pub(crate) expansion_limit: u64,
-    transpose: bool,
+    pub(crate) transpose: bool,
+    pub(crate) table: Table,
 }
 
 impl Default for Reader {
     fn default() -> Self {
-        Self { variable: None, expansion_limit: Self::DEFAULT_EXPANSION_LIMIT, transpose: false }
+        Self {
+            variable: None,
+            expansion_limit: Self::DEFAULT_EXPANSION_LIMIT,
+            transpose: false,
+            table: Table::default(),
+        }
     }
 }
 
@@ -36,12 +43,19 @@ impl Reader {
         Self::default()
     }
 
-    /// Chooses an array of a `.mat` or `.npz` file. For other input a name is an error.
+    /// Chooses an array of a `.mat` or `.npz` file, or columns of a table. For other input it is an error.
     ///
-    /// A file needs none if, scalars aside, it has just one real array.
+    /// A file needs none if, scalars aside, it has just one real array. One inside a cell or struct is
+    /// named as in MATLAB: `trials{2}.x`. Columns are listed by name, number from 1 or range: `age,4-9`.
     #[must_use]
     pub fn variable(self, name: impl Into<String>) -> Self {
         Self { variable: Some(name.into()), ..self }
+    }
+
+    /// Says how to read a table. For other input, settings are an error.
+    #[must_use]
+    pub fn table(self, table: Table) -> Self {
+        Self { table, ..self }
     }
 
     /// Swaps rows and columns, for files that hold one sample a column. Dense values are not copied.
@@ -150,12 +164,13 @@ impl Reader {
         }
         let open = || File::open(path).map(BufReader::new);
         match extension(path).as_str() {
-            "mat" => matlab::read(open()?, length, self, axes),
-            "npz" => numpy::read_npz(open()?, length, self, axes),
+            "mat" => self.refuse_table().and_then(|()| matlab::read(path, length, self, axes)),
+            "npz" => {
+                self.refuse_table().and_then(|()| numpy::read_npz(open()?, length, self, axes))
+            }
             "npy" => {
                 self.refuse_variable()?;
-                let storage = Storage::Plain { bytes: length };
-                numpy::read_npy(&mut open()?, storage, axes).map(Loaded::Array)
+                numpy::NpyFile::open(path)?.read_array(axes).map(Loaded::Array)
             }
             "mtx" => {
                 self.refuse_variable()?;
@@ -164,6 +179,14 @@ impl Reader {
             "wav" => {
                 self.refuse_variable()?;
                 sound::read(open()?).map(Loaded::Matrix)
+            }
+            "y4m" => {
+                self.refuse_variable()?;
+                images::read_y4m(&File::open(path)?, length, self.expansion_limit)
+                    .map(Loaded::Matrix)
+            }
+            _ if is_table(path) => {
+                TableRows::open(path, self, Wanted::Samples)?.read(usize::MAX).map(Loaded::Matrix)
             }
             _ if images::is_image(path) => {
                 self.refuse_variable()?;
@@ -176,8 +199,15 @@ impl Reader {
     pub(crate) fn refuse_variable(&self) -> Result<(), ErrorKind> {
         match self.variable.clone() {
             Some(name) => Err(ErrorKind::NoSuchVariable { name, arrays: Vec::new() }),
-            None => Ok(()),
+            None => self.refuse_table(),
         }
+    }
+
+    fn refuse_table(&self) -> Result<(), ErrorKind> {
+        if self.table == Table::default() {
+            return Ok(());
+        }
+        Err(ErrorKind::Unsupported("the settings for a table were given, but this is none".into()))
     }
 }
 
@@ -192,7 +222,7 @@ fn unsupported_extension(extension: &str) -> ErrorKind {
         _ => format!(".{extension} files"),
     };
     ErrorKind::Unsupported(format!(
-        "reading {files} is not supported; use .npy, .npz, .mat (level 5), .mtx, .wav, an image ({}) \
+        "reading {files} is not supported; use .npy, .npz, .mat, .mtx, .csv, .tsv, .txt, .wav, .y4m, an image ({}) \
          or a folder of images",
         images::FORMATS
     ))

@@ -30,8 +30,8 @@ pub(crate) fn read<T: Real>(source: impl Read) -> Result<Data<T>, ErrorKind> {
     }
     let (rows, description) =
         (values.len() / columns, format!("{bits}-bit sound at {sample_rate} Hz"));
-    let (order, frames, sample_rate) = (Order::RowMajor, None, Some(sample_rate));
-    Ok(Data { values, rows, columns, order, frames, sample_rate, description })
+    let data = Data::new(values, (rows, columns), Order::RowMajor, description);
+    Ok(Data { sample_rate: Some(sample_rate), ..data })
 }
 
 /// Writes `sound` (instants x channels) as 16-bit WAV, scaled so that its peak is just below full.

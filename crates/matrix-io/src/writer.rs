@@ -6,7 +6,8 @@ use std::path::Path;
 use atomic_write_file::AtomicWriteFile;
 use core_linalg::view;
 
-use crate::{Error, ErrorKind, MatRef, Raster, Real, Sparse, csv, matlab, numpy};
+use crate::numpy::Member;
+use crate::{BlockWriter, Error, ErrorKind, MatRef, Raster, Real, Sparse, matlab, numpy, table};
 
 /// Large enough that system calls cost little beside the copy.
 const BUFFER_BYTES: usize = 1 << 18;
@@ -52,8 +53,33 @@ pub fn write_matrix<T: Real>(
 ) -> Result<(), Error> {
     write_atomically(path.as_ref(), |out| match format {
         Format::Npy => Ok(numpy::write_npy(out, matrix)?),
-        Format::Csv => Ok(csv::write(out, matrix)?),
+        Format::Csv => Ok(table::write_rows(out, matrix, &[])?),
         Format::Mat => matlab::write(out, name, &[matrix.nrows(), matrix.ncols()], &[matrix]),
+    })
+}
+
+/// Writes several matrices by name to a `.npz` file, as `numpy.savez` does.
+///
+/// # Errors
+///
+/// If the file cannot be written, or two names are alike.
+pub fn write_arrays<T: Real>(
+    path: impl AsRef<Path>,
+    arrays: &[(&str, MatRef<'_, T>)],
+) -> Result<(), Error> {
+    write_atomically(path.as_ref(), |out| {
+        let mut members = Vec::new();
+        for &(name, matrix) in arrays {
+            let (mut bytes, shape) = (Vec::new(), vec![matrix.nrows(), matrix.ncols()]);
+            write_columns(&mut bytes, matrix.transpose())?;
+            members.push(Member {
+                name,
+                element: ('f', size_of::<T>()),
+                shape,
+                bytes: Box::new(io::Cursor::new(bytes)),
+            });
+        }
+        numpy::write_members(out, members).map_err(ErrorKind::Io)
     })
 }
 
@@ -70,7 +96,7 @@ pub fn write_vector<T: Real>(
 ) -> Result<(), Error> {
     match format {
         Format::Npy => write_atomically(path.as_ref(), |out| {
-            Ok(numpy::write_npy_values(out, 'f', (values.len(),), values)?)
+            Ok(numpy::write_npy_values(out, 'f', &[values.len()], values)?)
         }),
         _ => write_matrix(
             path,
@@ -102,7 +128,12 @@ pub fn write_image<T: Real>(
     }
     write_atomically(path, |out| {
         if format == Format::Npy {
-            return Ok(numpy::write_npy_values(out, 'f', image.shape, &image.values)?);
+            return Ok(numpy::write_npy_values(
+                out,
+                'f',
+                &[height, width, channels],
+                &image.values,
+            )?);
         }
         let strides = (lines.ncols() as isize, channels as isize);
         let plane = |channel| view::strided(&image.values[channel..], (height, width), strides);
@@ -123,24 +154,28 @@ pub fn write_sparse<T: Real>(
     matrix: &Sparse<T>,
     format: Format,
 ) -> Result<(), Error> {
-    write_atomically(path.as_ref(), |out| match format {
-        Format::Npy => Ok(numpy::write_sparse(out, matrix)?),
-        Format::Csv => Ok(csv::write_triplets(out, matrix)?),
-        Format::Mat => matlab::write_sparse(out, name, matrix),
-    })
+    if format == Format::Mat {
+        return write_atomically(path.as_ref(), |out| matlab::write_sparse(out, name, matrix));
+    }
+    let mut writer = BlockWriter::create(path, format)?;
+    writer.write_sparse(matrix).and_then(|()| writer.finish())
 }
 
 pub(crate) fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> Result<(), ErrorKind>,
 ) -> Result<(), Error> {
-    let write = || -> Result<(), ErrorKind> {
-        let file = AtomicWriteFile::open(path).map_err(ErrorKind::Io)?;
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
-        fill(&mut out)?;
-        Ok(out.into_inner().map_err(io::IntoInnerError::into_error)?.commit()?)
-    };
-    write().map_err(|kind| kind.at(path))
+    create(path)
+        .and_then(|mut out| fill(&mut out).and_then(|()| commit(out)))
+        .map_err(|kind| kind.at(path))
+}
+
+pub(crate) fn create(path: &Path) -> Result<BufWriter<AtomicWriteFile>, ErrorKind> {
+    Ok(BufWriter::with_capacity(BUFFER_BYTES, AtomicWriteFile::open(path).map_err(ErrorKind::Io)?))
+}
+
+pub(crate) fn commit(out: BufWriter<AtomicWriteFile>) -> Result<(), ErrorKind> {
+    Ok(out.into_inner().map_err(io::IntoInnerError::into_error)?.commit()?)
 }
 
 /// Writes the values column by column, in native byte order.

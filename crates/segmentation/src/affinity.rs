@@ -41,8 +41,9 @@ pub(crate) fn links(
     coefficients: &Coefficients,
 ) -> Result<Graph> {
     let (codes, mut edges) = (coefficients.to_dense()?, BTreeMap::<_, f64>::new());
-    let likeness =
-        |a: u32, b: u32| (-distance(&roots[a as usize], &roots[b as usize], f64::INFINITY) / FADING.0).exp();
+    let likeness = |a: u32, b: u32| {
+        (-distance(&roots[a as usize], &roots[b as usize], f64::INFINITY) / FADING.0).exp()
+    };
     for (&[a, b], border) in borders {
         edges.insert(
             [a, b],

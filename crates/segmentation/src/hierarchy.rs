@@ -73,7 +73,14 @@ pub(crate) fn merges(
     let total = sizes.iter().sum::<usize>() as f64;
     let region = |(at, &counts): (usize, &Histogram)| {
         let (area, place) = (sizes[at] as f64 / total, places.col(at).iter().copied().collect());
-        Region { roots: roots(&counts), counts, area, side: total.sqrt(), place, borders: BTreeMap::new() }
+        Region {
+            roots: roots(&counts),
+            counts,
+            area,
+            side: total.sqrt(),
+            place,
+            borders: BTreeMap::new(),
+        }
     };
     let (mut first, mut offers) =
         (Vec::from_iter(counts.iter().enumerate().map(region)), BinaryHeap::new());

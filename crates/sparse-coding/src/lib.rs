@@ -34,6 +34,7 @@ mod encoder;
 mod images;
 mod kernels;
 mod learning;
+mod reservoir;
 
 pub use coding::{Coder, Codes, Lasso, Omp, Rule};
 pub use core_linalg::{
@@ -44,3 +45,4 @@ pub use dictionary::Dictionary;
 pub use encoder::Encoder;
 pub use images::{Denoiser, Image, Inpainter, Patches, Restored, estimate_noise};
 pub use learning::{KSvd, Learned, Online, OnlineLearner, Update};
+pub use reservoir::Reservoir;

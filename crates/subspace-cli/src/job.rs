@@ -1,6 +1,7 @@
 //! What every command does around its library call: read, watch the fit, write and sum up.
 
 use std::{
+    collections::BTreeMap,
     io::{self, Write},
     path::Path,
     process::ExitCode,
@@ -8,15 +9,18 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use low_rank::{Control, Real, Report, Stop};
-use matrix_io::{Data, Raster, Stored};
+use matrix_io::{Data, Names, Raster, Reader, Stored};
 use serde::Serialize;
 use serde_json::json;
 use sparse_coding::Image;
 
-use crate::{options::Common, output::Output};
+use crate::{
+    options::Common,
+    output::{self, Output},
+};
 
 const INTERRUPTED: u8 = 130;
 /// The published solvers can stop with a wider gap than this, mostly on data far from unit size.
@@ -34,6 +38,14 @@ pub(crate) struct Job<'a> {
     record: serde_json::Value,
     /// Why the fit did not converge.
     failure: Option<String>,
+    /// The input's column that holds the labels.
+    pub(crate) label_column: Option<String>,
+    /// The number of the first sample of the block at hand.
+    pub(crate) first_sample: usize,
+    /// Sums over the blocks so far, each with its count.
+    means: BTreeMap<&'static str, (f64, usize)>,
+    /// Samples of the blocks so far.
+    lists: BTreeMap<&'static str, Vec<usize>>,
 }
 
 impl<'a> Job<'a> {
@@ -47,7 +59,7 @@ impl<'a> Job<'a> {
         }
         ctrlc::set_handler(|| {
             if !FITTING.load(Ordering::Relaxed) || CANCELLED.swap(true, Ordering::Relaxed) {
-                std::process::exit(INTERRUPTED.into());
+                output::abandon(INTERRUPTED);
             }
         })?;
         let output = Output::new(&options.out, options.format(), options.overwrite)?;
@@ -56,23 +68,53 @@ impl<'a> Job<'a> {
             output,
             record: json!({ "input": options.input_settings() }),
             failure: None,
+            label_column: None,
+            first_sample: 0,
+            means: BTreeMap::new(),
+            lists: BTreeMap::new(),
         })
     }
 
+    /// For the first input.
+    pub(crate) fn reader(&self) -> Reader {
+        self.options.reading.reader(self.label_column.as_deref())
+    }
+
+    fn whole_reader(&self) -> Result<Reader> {
+        ensure!(
+            self.options.block_rows.is_none(),
+            "--block-rows was given, but with these options the command needs all samples at once"
+        );
+        Ok(self.reader())
+    }
+
+    pub(crate) fn start_block(&mut self, first_sample: usize, names: &Names) {
+        self.first_sample = first_sample;
+        self.output.names = names.clone();
+    }
+
+    pub(crate) fn knows_input(&self) -> bool {
+        self.record.get("shape").is_some()
+    }
+
     pub(crate) fn read<T: Real>(&mut self, path: &Path) -> Result<Data<T>> {
-        let data = self.options.reader().read::<T>(path)?;
+        let data = self.whole_reader()?.read::<T>(path)?;
+        self.start_block(0, data.names());
         self.note_input(path, data.matrix().shape(), data.description())?;
         Ok(data)
     }
 
     /// Leaves a sparse matrix sparse.
     pub(crate) fn read_stored<T: Real>(&mut self, path: &Path) -> Result<Stored<T>> {
-        let data = self.options.reader().read_stored::<T>(path)?;
+        let data = self.whole_reader()?.read_stored::<T>(path)?;
+        if let Stored::Dense(data) = &data {
+            self.start_block(0, data.names());
+        }
         self.note_input(path, data.shape(), data.description())?;
         Ok(data)
     }
 
-    fn note_input(
+    pub(crate) fn note_input(
         &mut self,
         path: &Path,
         (samples, features): (usize, usize),
@@ -89,8 +131,7 @@ impl<'a> Job<'a> {
 
     /// Returns the image, and its white level if it has one.
     pub(crate) fn read_image<T: Real>(&mut self, path: &Path) -> Result<(Image<T>, Option<f64>)> {
-        let Raster { values, shape, white, description } =
-            self.options.reader().read_image(path)?;
+        let Raster { values, shape, white, description } = self.whole_reader()?.read_image(path)?;
         let (height, width, channels) = shape;
         self.say(&format!("{}: {height} x {width} x {channels} ({description})", path.display()));
         self.record_input(
@@ -120,6 +161,20 @@ impl<'a> Job<'a> {
         self.say(&format!("{name}: {:?}", value as f32));
     }
 
+    /// Adds a block's `sum` over so many samples to a figure that is their mean.
+    pub(crate) fn mean(&mut self, name: &'static str, sum: f64, samples: usize) {
+        let (total, count) = self.means.entry(name).or_default();
+        (*total, *count) = (*total + sum, *count + samples);
+    }
+
+    /// Adds the samples of a block that are `what` to a list.
+    pub(crate) fn list_samples(&mut self, what: &'static str, samples: &[usize]) {
+        self.lists
+            .entry(what)
+            .or_default()
+            .extend(samples.iter().map(|sample| self.first_sample + sample));
+    }
+
     /// Records which rows or columns are `what`, and says how many there are.
     pub(crate) fn list(&mut self, what: &str, indices: &[usize]) {
         self.record[what.replace(' ', "_")] = json!(indices);
@@ -142,8 +197,14 @@ impl<'a> Job<'a> {
     pub(crate) fn time<R>(&mut self, work: impl FnOnce() -> R) -> R {
         let started = Instant::now();
         let result = work();
-        self.record["seconds"] = json!(started.elapsed().as_secs_f64());
+        let before = self.record["seconds"].as_f64().unwrap_or_default();
+        self.record["seconds"] = json!(before + started.elapsed().as_secs_f64());
         result
+    }
+
+    /// Runs a model on samples. That is timed only if the model was not fitted here.
+    pub(crate) fn apply<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        if self.record["input"].get("model").is_some() { self.time(work) } else { work() }
     }
 
     /// Times `fit` under a progress bar. A fit that does not converge still gives its last iterate.
@@ -164,9 +225,10 @@ impl<'a> Job<'a> {
             ));
         });
 
-        FITTING.store(true, Ordering::Relaxed);
+        // The last iterate of one block would be a part of the results.
+        FITTING.store(!self.output.streams(), Ordering::Relaxed);
         let result = self.time(|| fit(&control));
-        self.failure = result.as_ref().err().map(ToString::to_string);
+        self.failure = self.failure.take().or(result.as_ref().err().map(ToString::to_string));
         Ok(result.or_else(low_rank::Error::into_last_iterate)?)
     }
 
@@ -177,6 +239,15 @@ impl<'a> Job<'a> {
         settings: &impl Serialize,
         report: Option<&Report>,
     ) -> Result<ExitCode> {
+        for (name, (sum, count)) in std::mem::take(&mut self.means) {
+            self.figure(name, sum / count as f64);
+        }
+        for (what, samples) in std::mem::take(&mut self.lists) {
+            self.list(what, &samples);
+            if what == "outliers" && samples.is_empty() {
+                self.say("no outliers are flagged; outlier_scores ranks the samples");
+            }
+        }
         self.record["method"] = json!(method);
         self.record["settings"] = serde_json::to_value(settings)?;
         let evidence = serde_json::to_value(report)?;

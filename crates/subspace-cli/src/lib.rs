@@ -9,6 +9,7 @@ mod options;
 mod output;
 mod plots;
 mod results;
+mod samples;
 
 use std::process::ExitCode;
 
@@ -18,7 +19,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "subspace", version)]
 #[command(
-    after_help = "Exit status: 0 done, 1 bad input or no convergence, 2 usage, 130 interrupted."
+    after_help = "Example:\n  subspace pca samples.npy --components 2 --out results\n\nExit status: 0 done, 1 bad input or no convergence, 2 usage, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -29,6 +30,7 @@ struct Cli {
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
     command.run().unwrap_or_else(|error| {
+        output::wait_for_interruption();
         eprintln!("error: {error:#}");
         if let Some(hint) = hints::for_error(&error, command.takes_missing()) {
             eprintln!("hint: {hint}");

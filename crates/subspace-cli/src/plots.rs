@@ -7,27 +7,89 @@ use plotters::prelude::*;
 const SIZE: (u32, u32) = (640, 480);
 const FONT: (&str, u32) = ("sans-serif", 16);
 const MOST_POINTS: usize = 4000;
+/// More names than this would hide each other.
+const MOST_NAMES: usize = 60;
+
+#[derive(Clone, Default)]
+struct Point {
+    at: [f64; 2],
+    /// Each has a colour.
+    label: usize,
+    name: String,
+}
 
 /// Each value against its place, from 1.
 pub(crate) fn scree(name: &str, values: &[f64]) -> Result<String> {
-    let points = values.iter().enumerate().map(|(at, &value)| ([(at + 1) as f64, value], 0));
-    scatter(["component", name], points.take(MOST_POINTS).collect(), true)
+    let point =
+        |(at, &value): (usize, &f64)| Point { at: [(at + 1) as f64, value], ..Point::default() };
+    scatter(
+        ["component", name],
+        &Vec::from_iter(values.iter().enumerate().map(point).take(MOST_POINTS)),
+        true,
+    )
 }
 
-/// The first two columns against each other, or the only one against the sample's number. Each
-/// label has a colour.
-pub(crate) fn scores<T: Real>(scores: MatRef<'_, T>, labels: &[usize]) -> Result<String> {
-    let point = |i: usize| match scores.ncols() {
-        1 => [i as f64, scores[(i, 0)].widen()],
-        _ => [scores[(i, 0)].widen(), scores[(i, 1)].widen()],
-    };
-    let shown = (0..scores.nrows()).step_by(scores.nrows().div_ceil(MOST_POINTS));
-    let names = if scores.ncols() == 1 { ["sample", "score 1"] } else { ["score 1", "score 2"] };
-    scatter(names, shown.map(|i| (point(i), labels.get(i).copied().unwrap_or(0))).collect(), false)
+/// Each feature by its weights in the first two `components`.
+pub(crate) fn features(components: MatRef<'_, f64>, names: &[String]) -> Result<String> {
+    let mut points = Points::default();
+    points.add(components.transpose(), &[], names);
+    points.plot("feature", "component")
 }
 
-fn scatter(names: [&str; 2], points: Vec<([f64; 2], usize)>, is_series: bool) -> Result<String> {
-    let [x, y] = [0, 1].map(|at| Axis::new(names[at], points.iter().map(|point| point.0[at])));
+/// Evenly spaced rows of a matrix that comes in blocks: the first two columns, or the only one
+/// against the row's number.
+#[derive(Default)]
+pub(crate) struct Points {
+    kept: Vec<Point>,
+    seen: usize,
+    /// How often the points have been thinned to every other one.
+    halvings: u32,
+    columns: usize,
+}
+
+impl Points {
+    pub(crate) fn add<T: Real>(
+        &mut self,
+        block: MatRef<'_, T>,
+        labels: &[usize],
+        names: &[String],
+    ) {
+        while (self.seen + block.nrows()) >> self.halvings > MOST_POINTS {
+            self.kept = self.kept.iter().step_by(2).cloned().collect();
+            self.halvings += 1;
+        }
+        let step = 1 << self.halvings;
+        for i in (self.seen.next_multiple_of(step) - self.seen..block.nrows()).step_by(step) {
+            let value = |j: usize| block[(i, j)].widen();
+            let at = if block.ncols() == 1 {
+                [(self.seen + i) as f64, value(0)]
+            } else {
+                [value(0), value(1)]
+            };
+            let name =
+                names.get(i).map(|name| name.replace(char::is_control, " ")).unwrap_or_default();
+            self.kept.push(Point { at, label: labels.get(i).copied().unwrap_or(0), name });
+        }
+        (self.seen, self.columns) = (self.seen + block.nrows(), block.ncols());
+    }
+
+    /// As scores; `None` if there are none.
+    pub(crate) fn to_svg(&self) -> Result<Option<String>> {
+        (self.seen > 0).then(|| self.plot("sample", "score")).transpose()
+    }
+
+    fn plot(&self, row: &str, column: &str) -> Result<String> {
+        let [first, second] = [1, 2].map(|number| format!("{column} {number}"));
+        scatter(
+            if self.columns == 1 { [row, &first] } else { [&first, &second] },
+            &self.kept,
+            false,
+        )
+    }
+}
+
+fn scatter(names: [&str; 2], points: &[Point], is_series: bool) -> Result<String> {
+    let [x, y] = [0, 1].map(|at| Axis::new(names[at], points.iter().map(|point| point.at[at])));
     let (mut svg, place) = (String::new(), |at: [f64; 2]| (at[0] / x.unit, at[1] / y.unit));
     {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
@@ -45,15 +107,20 @@ fn scatter(names: [&str; 2], points: Vec<([f64; 2], usize)>, is_series: bool) ->
         let colour = |label: usize| Palette99::pick(label.wrapping_add(3));
         if is_series {
             chart.draw_series(LineSeries::new(
-                points.iter().map(|point| place(point.0)),
+                points.iter().map(|point| place(point.at)),
                 colour(0),
             ))?;
         }
         chart.draw_series(
-            points
-                .iter()
-                .map(|&(at, label)| Circle::new(place(at), 3, colour(label).mix(0.7).filled())),
+            points.iter().map(|point| {
+                Circle::new(place(point.at), 3, colour(point.label).mix(0.7).filled())
+            }),
         )?;
+        let named =
+            points.iter().filter(|point| points.len() <= MOST_NAMES && !point.name.is_empty());
+        chart.draw_series(named.map(|point| {
+            EmptyElement::at(place(point.at)) + Text::new(point.name.clone(), (5, -5), (FONT.0, 12))
+        }))?;
         area.present()?;
     }
     Ok(svg)

@@ -24,7 +24,7 @@ fn cluster_counts_scores_and_applies() {
     let header = fs::read(scratch.path("out/labels.npy")).unwrap();
     assert!(String::from_utf8_lossy(&header[..80]).contains("i8"));
     scratch.run("apply out/model.subspace x.npy --f32 --out new", 0);
-    let labels = read_labels(&Reader::new(), scratch.path("new/labels.npy")).unwrap();
+    let labels = read_labels(&Reader::new(), scratch.path("new/labels.npy")).unwrap().values;
     assert!(labels.into_iter().eq(truth.into_iter().map(|label| label as i64)));
 }
 

@@ -3,6 +3,8 @@
 mod classical_commands;
 mod cluster_commands;
 mod coding_commands;
+mod files;
+mod help;
 mod low_rank_commands;
 
 use std::{

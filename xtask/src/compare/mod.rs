@@ -4,6 +4,7 @@ mod classical_methods;
 mod clustering;
 mod coding;
 mod completion;
+mod reading;
 mod representation;
 mod rpca;
 mod segmenting;

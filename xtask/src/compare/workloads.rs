@@ -6,7 +6,7 @@ use low_rank::{Mat, MatRef, Rpca};
 use sparse_coding::{Lasso, Omp};
 
 use super::{
-    classical_methods, clustering, coding, completion, representation, rpca, segmenting,
+    classical_methods, clustering, coding, completion, reading, representation, rpca, segmenting,
     sides::Meter,
 };
 
@@ -346,7 +346,24 @@ pub(super) const WORKLOADS: &[Workload] = &[
         prepare: segmenting::photographs,
         ours: segmenting::segment,
     },
+    file("read-csv", "pandas", 2.0, || reading::files(None)),
+    file("read-csv-short", "pandas", 2.0, || reading::files(Some(3))),
+    file("read-loadtxt", "NumPy", 2.0, || reading::files(Some(3))),
+    Workload {
+        ours: |_, meter| reading::read("input.npy", meter),
+        ..file("read-npy", "NumPy", 0.8, || reading::files(None))
+    },
 ];
+
+const fn file(
+    name: &'static str,
+    peer: &'static str,
+    must: f64,
+    prepare: fn() -> Result<Task>,
+) -> Workload {
+    let ours = |_: MatRef<'_, f64>, meter: &mut Meter| reading::read("input.csv", meter);
+    Workload { name, peer, must, aim: 2.0 * must, memory: None, symmetric: false, prepare, ours }
+}
 
 /// 1.3 times the input and results, over the input. The results are the dictionary with its Gram
 /// matrix, and for each signal a start, an error, and an index and a weight for each atom.

@@ -67,9 +67,10 @@ fn run(_: Form, findings: &mut Findings) -> Result<()> {
     );
 
     let (mice, digits) = (locate("nutrimouse")?, locate("uci-mfeat")?);
-    let (genes, lipids) = (table(&mice.join("gene.csv"), 1)?, table(&mice.join("lipid.csv"), 1)?);
+    let (genes, lipids) =
+        (table(&mice.join("gene.csv"), true)?, table(&mice.join("lipid.csv"), true)?);
     let (fourier, zernike) =
-        (table(&digits.join("mfeat-fou.csv"), 1)?, table(&digits.join("mfeat-zer.csv"), 1)?);
+        (table(&digits.join("mfeat-fou.csv"), true)?, table(&digits.join("mfeat-zer.csv"), true)?);
     let digits = (fourier.subcols(0, 76), zernike.subcols(0, 47));
     for (name, (x, y), ridge) in [
         ("nutrimouse", (genes.as_ref(), lipids.as_ref()), 0.5),

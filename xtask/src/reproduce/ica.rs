@@ -41,7 +41,7 @@ fn run(form: Form, findings: &mut Findings) -> Result<()> {
         least >= 0.99,
     );
 
-    let ecg = table(&locate("foetal-ecg")?.join("foetal_ecg.dat"), 0)?;
+    let ecg = table(&locate("foetal-ecg")?.join("foetal_ecg.dat"), false)?;
     let sources = Ica::new().fit(ecg.subcols(1, 8))?.transform(ecg.subcols(1, 8))?;
     let rates = heart_rates(&sources);
     let has_foetus = rates.iter().any(|rate| (110..=160).contains(rate));

@@ -135,7 +135,8 @@ impl Sketch {
         let axes: Mat<f64> = scale_columns(left.as_ref(), &values[..kept.min(values.len())]);
         for (j, mean) in mean.into_iter().enumerate() {
             // faer's norm of a strided row can overflow.
-            self.lengths[j] = joint.get(j, rank..).iter().fold(self.lengths[j], |sum, &x| sum.hypot(x));
+            self.lengths[j] =
+                joint.get(j, rank..).iter().fold(self.lengths[j], |sum, &x| sum.hypot(x));
             self.offset[j] += (mean - self.offset[j]) * count as f64 / total;
         }
         (self.weight, self.axes) = (total, Dense::copy_of(axes.as_ref()));

@@ -2,8 +2,11 @@
 
 use std::io::Cursor;
 
-use image::codecs::png::PngDecoder;
-use image::{DynamicImage, ImageError, ImageFormat, ImageReader, Limits, RgbImage};
+use image::codecs::{gif::GifDecoder, png::PngDecoder};
+use image::{
+    AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageError, ImageFormat, ImageReader,
+    Limits, RgbImage,
+};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
@@ -13,7 +16,7 @@ use super::FORMATS;
 use crate::ErrorKind;
 
 /// Enough for 170 megapixels of colour, yet harmless when a damaged header asks for it.
-const MAX_IMAGE_BYTES: u64 = 512 << 20;
+pub(super) const MAX_IMAGE_BYTES: u64 = 512 << 20;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, ErrorKind> {
     let format = image::guess_format(bytes)
@@ -22,20 +25,39 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, ErrorKind> {
         ImageFormat::Jpeg => return decode_jpeg(bytes),
         ImageFormat::Tiff => refuse_further_pages(bytes)?,
         ImageFormat::Png => refuse_animation(bytes)?,
+        ImageFormat::Gif if gif_frames(bytes)?.nth(1).is_some() => {
+            return Err(ErrorKind::Unsupported(
+                "this GIF is animated, but one image is needed".into(),
+            ));
+        }
         _ => {}
     }
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(limits());
+    reader.decode().map_err(explain)
+}
+
+fn limits() -> Limits {
     let mut limits = Limits::default();
     limits.max_alloc = Some(MAX_IMAGE_BYTES);
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.limits(limits);
-    reader.decode().map_err(|error| match error {
+    limits
+}
+
+pub(super) fn gif_frames(bytes: &[u8]) -> Result<Frames<'_>, ErrorKind> {
+    let mut decoder = GifDecoder::new(Cursor::new(bytes)).map_err(explain)?;
+    decoder.set_limits(limits()).map_err(explain)?;
+    Ok(decoder.into_frames())
+}
+
+pub(super) fn explain(error: ImageError) -> ErrorKind {
+    match error {
         ImageError::IoError(error) => error.into(),
         ImageError::Limits(_) => too_large(),
         ImageError::Unsupported(error) => {
             ErrorKind::Unsupported(format!("{error}; use 8- or 16-bit {FORMATS}"))
         }
         other => ErrorKind::damaged(other),
-    })
+    }
 }
 
 /// `image` runs this decoder in its lenient mode, which makes up the rest of a truncated file.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::picture::Picture;
 use super::{FORMATS, describe, is_image};
-use crate::data::Order;
+use crate::data::{Order, counted};
 use crate::limits::allocate;
 use crate::{Data, Error, ErrorKind, Frames, Real};
 
@@ -51,13 +51,8 @@ pub(crate) fn read_folder<T: Real>(folder: &Path, limit: u64) -> Result<Data<T>,
     let names = distinct_names(&paths);
     let frames = Frames { height: first.height, width: first.width, white: first.white(), names };
     Ok(Data {
-        values,
-        rows,
-        columns,
-        order: Order::RowMajor,
         frames: Some(frames),
-        sample_rate: None,
-        description,
+        ..Data::new(values, (rows, columns), Order::RowMajor, description)
     })
 }
 
@@ -97,8 +92,4 @@ fn distinct_names(paths: &[PathBuf]) -> Vec<String> {
 
 fn text(name: Option<&OsStr>) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }

@@ -29,7 +29,10 @@ enum Samples {
 
 impl Picture {
     pub(super) fn open(path: &Path) -> Result<Self, ErrorKind> {
-        let image = decode(&fs::read(path)?)?;
+        Self::new(decode(&fs::read(path)?)?)
+    }
+
+    pub(super) fn new(image: DynamicImage) -> Result<Self, ErrorKind> {
         let (height, width) = (image.height() as usize, image.width() as usize);
         if height == 0 || width == 0 {
             return Err(ErrorKind::Empty("the image has no pixels".into()));

@@ -4,6 +4,7 @@
 //! length) followed by its bytes. A variable is a [`MATRIX`] element, perhaps inside a
 //! [`COMPRESSED`] one, whose bytes are again elements: flags, dimensions, name and values.
 
+mod hdf5;
 mod nested;
 mod read;
 mod sparse;

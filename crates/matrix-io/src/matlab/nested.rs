@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 
 use super::MATRIX;
-use super::variable::{Elements, Header};
+use super::variable::Elements;
+use crate::archive::{CELL, STRUCT, count};
 use crate::{ArrayInfo, ErrorKind};
 
 /// The name of the variable in a `path`, and the steps after it.
@@ -11,24 +12,26 @@ pub(super) fn split(path: &str) -> (&str, &str) {
     path.split_at(path.find(['{', '(', '.']).unwrap_or(path.len()))
 }
 
-/// Reads on to the values of the array that `steps` lead to, from those of the variable `at`. Each
+/// A member of a cell array or struct, counting from 0.
+pub(super) struct Step {
+    pub(super) element: usize,
+    pub(super) field: Option<usize>,
+}
+
+/// Takes the next of the `steps` of a `path` into the array `at`; `None` if that is their goal. Each
 /// step takes some of the path, so no file can nest deeper than the caller asks.
-pub(super) fn descend(
-    elements: &mut Elements<'_>,
-    mut at: Header,
-    mut steps: &str,
-) -> Result<ArrayInfo, ErrorKind> {
-    let name = format!("{}{steps}", at.array.name);
-    let absent = |arrays| ErrorKind::NoSuchVariable { name: name.clone(), arrays };
-    loop {
-        let count =
-            at.array.shape.iter().fold(1, |count: usize, &length| count.saturating_mul(length));
-        let place = if at.is_cell() && !steps.is_empty() {
-            index(&mut steps, ['{', '}'], count).ok_or_else(|| absent(vec![at.array.clone()]))?
-        } else if at.is_struct() {
-            let fields = elements.field_names()?;
+pub(super) fn step(
+    at: &ArrayInfo,
+    fields: &[String],
+    steps: &mut &str,
+    path: &str,
+) -> Result<Option<Step>, ErrorKind> {
+    let absent = || ErrorKind::NoSuchVariable { name: path.into(), arrays: vec![at.clone()] };
+    let count = count(&at.shape);
+    match at.unsupported {
+        Some(STRUCT) => {
             let element = if steps.starts_with('(') {
-                index(&mut steps, ['(', ')'], count)
+                index(steps, ['(', ')'], count)
             } else {
                 (count == 1).then_some(0)
             };
@@ -36,22 +39,40 @@ pub(super) fn descend(
             let Some((element, field)) =
                 element.zip(fields.iter().position(|known| known == field))
             else {
-                let (array, fields, one) =
-                    (&at.array, fields.join(", "), if count == 1 { "" } else { "(1)" });
+                let (fields, one) = (fields.join(", "), if count == 1 { "" } else { "(1)" });
                 return Err(ErrorKind::Unsupported(format!(
-                    "{array} has the fields {fields}; name one, as in {}{one}.FIELD",
-                    array.name
+                    "{at} has the fields {fields}; name one, as in {}{one}.FIELD",
+                    at.name
                 )));
             };
-            steps = rest;
-            element.saturating_mul(fields.len()).saturating_add(field)
-        } else if steps.is_empty() {
-            return Ok(at.array);
-        } else {
-            return Err(absent(vec![at.array]));
+            *steps = rest;
+            Ok(Some(Step { element, field: Some(field) }))
+        }
+        _ if steps.is_empty() => Ok(None),
+        Some(CELL) => Ok(Some(Step {
+            element: index(steps, ['{', '}'], count).ok_or_else(absent)?,
+            field: None,
+        })),
+        _ => Err(absent()),
+    }
+}
+
+/// Reads on to the values of the array that `steps` lead to, from those of the variable `at`.
+pub(super) fn descend(
+    elements: &mut Elements<'_>,
+    mut at: ArrayInfo,
+    mut steps: &str,
+) -> Result<ArrayInfo, ErrorKind> {
+    let path = format!("{}{steps}", at.name);
+    loop {
+        let fields =
+            if at.unsupported == Some(STRUCT) { elements.field_names()? } else { Vec::new() };
+        let Some(Step { element, field }) = step(&at, &fields, &mut steps, &path)? else {
+            return Ok(at);
         };
-        at = enter(elements, place)?;
-        at.array.name = name[..name.len() - steps.len()].into();
+        let place = field
+            .map_or(element, |field| element.saturating_mul(fields.len()).saturating_add(field));
+        at = ArrayInfo { name: path[..path.len() - steps.len()].into(), ..enter(elements, place)? };
     }
 }
 
@@ -63,7 +84,7 @@ fn index(steps: &mut &str, brackets: [char; 2], count: usize) -> Option<usize> {
 }
 
 /// Skips so many members, and reads the header of the next.
-fn enter(elements: &mut Elements<'_>, skipped: usize) -> Result<Header, ErrorKind> {
+fn enter(elements: &mut Elements<'_>, skipped: usize) -> Result<ArrayInfo, ErrorKind> {
     for member in 0..=skipped {
         let tag = elements.tag()?;
         if tag.kind != MATRIX {

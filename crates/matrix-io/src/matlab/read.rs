@@ -1,6 +1,8 @@
 //! Finding the variables of a file, and reading the chosen one.
 
-use std::io::{BufRead, Read, Seek, SeekFrom};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
 
@@ -8,13 +10,13 @@ use super::variable::{Elements, Tag};
 use super::{
     BYTE_ORDER_MARK, COMPRESSED, HEADER_BYTES, LEVEL_5, MATRIX, TAG_BYTES, VERSION_OFFSET,
 };
-use super::{nested, sparse};
+use super::{hdf5, nested, sparse};
 use crate::archive::{check_real, find};
 use crate::element::ByteOrder;
 use crate::layout::{Axes, verify_checksum};
 use crate::limits::Storage;
 use crate::loaded::Loaded;
-use crate::{ErrorKind, Reader, Real};
+use crate::{ArrayInfo, ErrorKind, Reader, Real};
 
 /// The version of `save -v7.3` files, which are HDF5 after the header.
 const HDF5: u16 = 0x0200;
@@ -27,18 +29,19 @@ struct Place {
 }
 
 pub(crate) fn read<T: Real>(
-    mut file: impl BufRead + Seek,
+    path: &Path,
     length: u64,
     settings: &Reader,
     axes: Axes,
 ) -> Result<Loaded<T>, ErrorKind> {
-    let order = read_header(&mut file)?;
+    let mut file = BufReader::new(File::open(path)?);
+    let Some(order) = read_header(&mut file)? else { return hdf5::read(path, settings, axes) };
     let (mut places, mut arrays) = (Vec::new(), Vec::new());
     let mut position = HEADER_BYTES as u64;
     while position < length {
         let place = locate(&mut file, order, position, length)?;
         position = place.start + place.bytes;
-        let array = open(&mut file, order, &place)?.header()?.array;
+        let array = open(&mut file, order, &place)?.header()?;
         // The one variable without a name is MATLAB's own store for objects.
         if !array.name.is_empty() {
             places.push(place);
@@ -52,11 +55,7 @@ pub(crate) fn read<T: Real>(
     let header = elements.header()?;
     let array = nested::descend(&mut elements, header, steps.unwrap_or_default())?;
     check_real(&array)?;
-    if axes == Axes::OfMatrix && array.shape.len() > 2 {
-        return Err(ErrorKind::Unsupported(format!(
-            "cannot read {array}: only 2-D MATLAB arrays are supported; reshape it to a matrix"
-        )));
-    }
+    check_axes(&array, axes)?;
     let storage = if place.compressed {
         Storage::Deflated { bytes: place.bytes, expansion_limit: settings.expansion_limit }
     } else {
@@ -80,7 +79,17 @@ pub(crate) fn read<T: Real>(
     Ok(loaded.named(&array.name))
 }
 
-fn read_header(file: &mut impl Read) -> Result<ByteOrder, ErrorKind> {
+pub(super) fn check_axes(array: &ArrayInfo, axes: Axes) -> Result<(), ErrorKind> {
+    if axes == Axes::OfMatrix && array.shape.len() > 2 {
+        return Err(ErrorKind::Unsupported(format!(
+            "cannot read {array}: only 2-D MATLAB arrays are supported; reshape it to a matrix"
+        )));
+    }
+    Ok(())
+}
+
+/// `None` if HDF5 follows.
+fn read_header(file: &mut impl Read) -> Result<Option<ByteOrder>, ErrorKind> {
     let mut header = Vec::new();
     file.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
     let ending = header.get(VERSION_OFFSET..).unwrap_or_default();
@@ -103,10 +112,8 @@ fn read_header(file: &mut impl Read) -> Result<ByteOrder, ErrorKind> {
         }
     };
     match version {
-        LEVEL_5 => Ok(order),
-        HDF5 => Err(ErrorKind::Unsupported(
-            "MATLAB v7.3 (HDF5) files are not supported, only level 5; save it with -v7".into(),
-        )),
+        LEVEL_5 => Ok(Some(order)),
+        HDF5 => Ok(None),
         _ => Err(ErrorKind::damaged("its MATLAB version is unknown")),
     }
 }

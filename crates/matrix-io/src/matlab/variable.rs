@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use super::*;
+use crate::archive::{CELL, STRUCT};
 use crate::data::Order;
 use crate::element::{ByteOrder, Element};
 use crate::layout::{ArrayLayout, Axes};
@@ -37,22 +38,6 @@ impl Tag {
     }
 }
 
-/// What comes before a variable's values.
-pub(super) struct Header {
-    pub(super) array: ArrayInfo,
-    class: u8,
-}
-
-impl Header {
-    pub(super) fn is_cell(&self) -> bool {
-        self.class == CELL_CLASS
-    }
-
-    pub(super) fn is_struct(&self) -> bool {
-        self.class == STRUCT_CLASS
-    }
-}
-
 /// A stream of tagged elements.
 pub(super) struct Elements<'a> {
     pub(super) source: Box<dyn Read + 'a>,
@@ -72,7 +57,7 @@ impl Elements<'_> {
     }
 
     /// Reads a variable's flags, dimensions and name.
-    pub(super) fn header(&mut self) -> Result<Header, ErrorKind> {
+    pub(super) fn header(&mut self) -> Result<ArrayInfo, ErrorKind> {
         let [flags, _] = self.words()?[..] else {
             return Err(ErrorKind::damaged("a variable has invalid flags"));
         };
@@ -84,17 +69,14 @@ impl Elements<'_> {
             SPARSE_CLASS | DOUBLE_CLASS..=UINT64_CLASS => {
                 (flags & COMPLEX_FLAG != 0).then_some("complex array")
             }
-            CELL_CLASS => Some("cell array"),
-            STRUCT_CLASS => Some("struct"),
+            CELL_CLASS => Some(CELL),
+            STRUCT_CLASS => Some(STRUCT),
             CHAR_CLASS => Some("text"),
             FUNCTION_CLASS => Some("function handle"),
             _ => Some("object"),
         };
         let shape = shape.into_iter().map(|n| n as usize).collect();
-        Ok(Header {
-            array: ArrayInfo { name, shape, sparse: class == SPARSE_CLASS, unsupported },
-            class,
-        })
+        Ok(ArrayInfo { name, shape, sparse: class == SPARSE_CLASS, unsupported })
     }
 
     /// Reads what follows the header of a struct.

@@ -108,19 +108,19 @@ fn element(code: &str) -> Result<Element, &'static str> {
     })
 }
 
-/// Writes the header of an array of type `T`, which is of NumPy's `kind`, in native byte order.
-pub(super) fn write<T>(
+/// Writes the header of an array in native byte order, whose values have NumPy's letter `kind`.
+pub(crate) fn write(
     out: &mut impl Write,
-    kind: char,
-    shape: impl std::fmt::Debug,
+    (kind, width): (char, usize),
+    shape: &[usize],
     order: Order,
 ) -> io::Result<()> {
     const VERSION: [u8; 2] = [1, 0];
     let mark = if ByteOrder::NATIVE == ByteOrder::Little { '<' } else { '>' };
-    let width = size_of::<T>();
+    let shape = String::from_iter(shape.iter().map(|length| format!("{length},")));
     let fortran = if order == Order::ColumnMajor { "True" } else { "False" };
     let text = format!(
-        "{{'descr': '{mark}{kind}{width}', 'fortran_order': {fortran}, 'shape': {shape:?}, }}"
+        "{{'descr': '{mark}{kind}{width}', 'fortran_order': {fortran}, 'shape': ({shape}), }}"
     );
 
     let text_start = MAGIC.len() + VERSION.len() + size_of::<u16>();

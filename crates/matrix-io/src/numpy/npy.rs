@@ -1,6 +1,5 @@
 //! `.npy`: one array after a short header.
 
-use std::fmt::Debug;
 use std::io::{self, Read, Write};
 
 use super::header::{self, Contents};
@@ -10,7 +9,7 @@ use crate::limits::Storage;
 use crate::writer::write_columns;
 use crate::{Array, ErrorKind, MatRef, Real};
 
-pub(crate) fn read<T: Real>(
+pub(super) fn read<T: Real>(
     source: &mut dyn Read,
     storage: Storage,
     axes: Axes,
@@ -35,17 +34,17 @@ pub(crate) fn write<T: Real>(out: &mut impl Write, matrix: MatRef<'_, T>) -> io:
     } else {
         (Order::RowMajor, matrix.transpose())
     };
-    header::write::<T>(out, 'f', matrix.shape(), order)?;
+    header::write(out, ('f', size_of::<T>()), &[matrix.nrows(), matrix.ncols()], order)?;
     write_columns(out, lines)
 }
 
-/// Writes `values` in C order. `kind` is NumPy's letter for them, and `shape` is a tuple.
+/// Writes `values` in C order. `kind` is NumPy's letter for them.
 pub(crate) fn write_values<T: bytemuck::Pod>(
     out: &mut impl Write,
     kind: char,
-    shape: impl Debug,
+    shape: &[usize],
     values: &[T],
 ) -> io::Result<()> {
-    header::write::<T>(out, kind, shape, Order::RowMajor)?;
+    header::write(out, (kind, size_of::<T>()), shape, Order::RowMajor)?;
     out.write_all(bytemuck::cast_slice(values))
 }

@@ -1,13 +1,14 @@
 //! `.npz`: a zip archive of `.npy` files.
 
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, Write};
 
 use zip::result::ZipError;
-use zip::{CompressionMethod, ZipArchive};
+use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::header::{self, Contents};
 use super::{npy, scipy};
 use crate::archive::choose;
+use crate::data::Order;
 use crate::layout::{Axes, verify_checksum};
 use crate::limits::Storage;
 use crate::loaded::Loaded;
@@ -93,4 +94,25 @@ fn explain(error: ZipError) -> ErrorKind {
         ZipError::Io(error) => error.into(),
         other => ErrorKind::Malformed(format!("this is not a readable .npz file: {other}")),
     }
+}
+
+/// An array in C order.
+pub(crate) struct Member<'a> {
+    pub(crate) name: &'a str,
+    /// NumPy's letter for the values, and their bytes.
+    pub(crate) element: (char, usize),
+    pub(crate) shape: Vec<usize>,
+    pub(crate) bytes: Box<dyn Read + 'a>,
+}
+
+/// Writes an archive without compression.
+pub(crate) fn write(out: &mut (impl Write + Seek), members: Vec<Member<'_>>) -> io::Result<()> {
+    let mut zip = ZipWriter::new(out);
+    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    for Member { name, element, shape, mut bytes } in members {
+        zip.start_file(format!("{name}.npy"), options.large_file(true))?;
+        header::write(&mut zip, element, &shape, Order::RowMajor)?;
+        io::copy(&mut bytes, &mut zip)?;
+    }
+    Ok(zip.finish().map(drop)?)
 }

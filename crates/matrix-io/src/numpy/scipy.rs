@@ -1,9 +1,6 @@
 //! The archives of `scipy.sparse.save_npz`: a layout's name, a shape, values and their indices.
 
-use std::fmt::Debug;
-use std::io::{self, Read, Seek, Write};
-
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+use std::io::{Read, Seek};
 
 use super::npz::Archive;
 use super::{header, npy};
@@ -12,7 +9,7 @@ use crate::data::Order;
 use crate::element::Element;
 use crate::entries::{Entries, Triplet, expand, indices};
 use crate::limits::{Storage, reserve};
-use crate::{ErrorKind, Real, Sparse};
+use crate::{ErrorKind, Real};
 
 /// The members of every layout.
 const COMMON_MEMBERS: [&str; 3] = ["format", "shape", "data"];
@@ -100,33 +97,4 @@ fn read_numbers<T: Real>(
         return Err(ErrorKind::damaged("a part of its sparse matrix is in Fortran order"));
     }
     Ok((layout.read_values(source, storage)?, layout.element))
-}
-
-/// Writes the CSR layout, uncompressed.
-pub(crate) fn write<T: Real>(out: &mut (impl Write + Seek), matrix: &Sparse<T>) -> io::Result<()> {
-    fn member<V: bytemuck::Pod>(
-        zip: &mut ZipWriter<impl Write + Seek>,
-        (name, kind): (&str, char),
-        shape: impl Debug,
-        values: &[V],
-    ) -> io::Result<()> {
-        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-        zip.start_file(format!("{name}.npy"), options.large_file(true))?;
-        header::write::<V>(zip, kind, shape, Order::RowMajor)?;
-        zip.write_all(bytemuck::cast_slice(values))
-    }
-
-    let ((rows, columns), count) = (matrix.shape(), matrix.values().len());
-    let (mut starts, mut indices) = (vec![0_i64], Vec::with_capacity(count));
-    for row in 0..rows {
-        indices.extend_from_slice(matrix.row(row).0);
-        starts.push(indices.len() as i64);
-    }
-    let mut zip = ZipWriter::new(out);
-    member(&mut zip, ("format", 'S'), (), &[*b"csr"])?;
-    member(&mut zip, ("shape", 'i'), (2,), &[rows as i64, columns as i64])?;
-    member(&mut zip, ("indptr", 'i'), (rows + 1,), &starts)?;
-    member(&mut zip, ("indices", 'i'), (count,), &indices)?;
-    member(&mut zip, ("data", 'f'), (count,), matrix.values())?;
-    Ok(zip.finish().map(drop)?)
 }

@@ -53,6 +53,36 @@ pub(crate) fn image(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<
     bytes.into_inner()
 }
 
+/// The variable of [`MatFile::with_trials`] in a v7.3 file.
+pub(crate) fn trials_in_hdf5() -> Vec<u8> {
+    let mut file = hdf5_pure::mat::MatBuilder::new(Default::default());
+    let cells = file.cell("trials", &[1, 2], |cells| {
+        let second = cells.push_f64(&[1, 1], &[7.0])?.push_struct(|fields| {
+            fields
+                .write_scalar_f64("w", 0.0)?
+                .write_f64("x", &[2, 3], &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])
+                .map(drop)
+        });
+        second.map(drop)
+    });
+    cells.unwrap();
+    file.finish().unwrap()
+}
+
+/// Two frames of 2 x 3 pixels.
+pub(crate) fn gif() -> Vec<u8> {
+    let frame = |first: u8| {
+        let grey = image::GrayImage::from_fn(3, 2, |x, y| [first + (3 * y + x) as u8].into());
+        image::Frame::new(DynamicImage::from(grey).into_rgba8())
+    };
+    let mut bytes = Vec::new();
+    image::codecs::gif::GifEncoder::new(&mut bytes).encode_frames([frame(0), frame(10)]).unwrap();
+    bytes
+}
+
+/// The same frames, each with its two planes of colour.
+pub(crate) const Y4M: &[u8] = b"YUV4MPEG2 W3 H2 F25:1 C420jpeg\nFRAME\n\0\x01\x02\x03\x04\x05uuvvFRAME\n\x0a\x0b\x0c\x0d\x0e\x0fuuvv";
+
 /// A level-5 file under construction.
 pub(crate) struct MatFile {
     pub(crate) bytes: Vec<u8>,
@@ -100,14 +130,32 @@ impl MatFile {
         self.with_contents(name, Self::SPARSE, shape, contents)
     }
 
-    fn with_contents(mut self, name: &str, flags: u32, shape: &[u32], contents: Vec<u8>) -> Self {
+    /// Adds `trials = {7, struct('w', 0, 'x', [1 3 5; 2 4 6])}`.
+    pub(crate) fn with_trials(self) -> Self {
+        let array =
+            |shape, values: &[u8]| self.matrix("", Self::DOUBLE, shape, self.element(2, values));
+        let fields = [
+            self.element(5, &self.words(&[4])),
+            self.element(1, b"w\0\0\0x\0\0\0"),
+            array(&[1, 1], &[0]),
+            array(&[2, 3], &[1, 2, 3, 4, 5, 6]),
+        ];
+        let cells = [array(&[1, 1], &[7]), self.matrix("", Self::STRUCT, &[1, 1], fields.concat())];
+        self.with_contents("trials", Self::CELL, &[1, 2], cells.concat())
+    }
+
+    fn matrix(&self, name: &str, flags: u32, shape: &[u32], contents: Vec<u8>) -> Vec<u8> {
         let fields = [
             self.element(6, &self.words(&[flags, 0])),
             self.element(5, &self.words(shape)),
             self.element(1, name.as_bytes()),
             contents,
         ];
-        let mut variable = self.element(14, &fields.concat());
+        self.element(14, &fields.concat())
+    }
+
+    fn with_contents(mut self, name: &str, flags: u32, shape: &[u32], contents: Vec<u8>) -> Self {
+        let mut variable = self.matrix(name, flags, shape, contents);
         if self.compressed {
             let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
             encoder.write_all(&variable).unwrap();

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod arrays;
+mod blocks;
 mod build;
 mod damage;
 mod images;
@@ -11,7 +12,9 @@ mod market;
 mod matlab;
 mod numpy;
 mod real_data;
+mod recordings;
 mod sparse;
+mod tables;
 mod writing;
 
 use std::path::Path;
@@ -61,7 +64,7 @@ fn errors_name_the_file_and_what_is_supported() {
     let missing = Reader::new().read::<f64>("absent.npy").unwrap_err();
     crosses_threads(&missing);
     assert!(missing.to_string().starts_with("absent.npy: "));
-    assert_fails(read("a.csv", b"1,2"), "a.csv: reading .csv files is not supported; use .npy");
+    assert_fails(read("a.xlsx", b"1,2"), "a.xlsx: reading .xlsx files is not supported; use .npy");
     assert_fails(read("a", b"1,2"), "without an extension");
     assert_fails(read("a.npy", b""), "the file is empty");
 }

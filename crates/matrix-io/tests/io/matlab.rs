@@ -53,5 +53,24 @@ fn impossible_and_unsupported_files_are_named() {
     let mut header = MatFile::new(false, false).bytes;
     assert_fails(read("a.mat", &header), "no arrays");
     header[125] = 2;
-    assert_fails(read("a.mat", &header), "v7.3");
+    assert_fails(read("a.mat", &header), "damaged");
+}
+
+#[test]
+fn cells_and_structs_are_entered_by_name_in_both_versions() {
+    let old = MatFile::every_encoding().map(|file| file.with_trials().bytes);
+    for bytes in old.iter().chain([&crate::build::trials_in_hdf5()]) {
+        let at = |path: &str| read_with::<f64>(&Reader::new().variable(path), "a.mat", bytes);
+        assert_eq!(rows(&at("trials{1}").unwrap()), [[7.0]]);
+        assert_eq!(rows(&at("trials{2}.x").unwrap()), [[1.0, 3.0, 5.0], [2.0, 4.0, 6.0]]);
+        assert_fails(at("trials"), "name one inside");
+        assert_fails(at("trials{2}"), "has the fields w, x");
+        assert_fails(at("trials{3}"), "there is no variable trials{3}");
+        assert_fails(at("trials{1}.x"), "there is no variable");
+    }
+    let limited = Reader::new().variable("trials{2}.x").expansion_limit(47);
+    assert_fails(
+        read_with::<f64>(&limited, "a.mat", &crate::build::trials_in_hdf5()),
+        "past the limit",
+    );
 }

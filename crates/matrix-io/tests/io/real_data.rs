@@ -57,6 +57,7 @@ fn format_samples_give_the_values_of_numpy_and_scipy() {
         ("mtx/matrix_coordinate_real_symmetric.mtx", (3, 3), 570.0),
         ("mtx/nist_ex1.mtx", (5, 5), -1442.465),
         ("npy/array.npy", (2, 3), 60.0),
+        ("mat/v7.3/array.mat:a2x2", (2, 2), 23.0),
         ("npy/example_bool_standard.npy", (2, 12), 128.0),
         ("npy/example_f64_big_endian_fortran.npy", (2, 12), 2961.0),
         ("npy/example_f64_big_endian_standard.npy", (2, 12), 2961.0),
@@ -89,7 +90,9 @@ fn unsupported_format_samples_are_named() {
         ("mat/scipy/teststruct_7.4_GLNX86.mat", "1 x 1 struct"),
         ("mat/v7/array.mat:empty", "is empty"),
         ("mat/v7/sparse.mat", "sparse matrix"),
-        ("mat/v7.3/array.mat", "HDF5"),
+        ("mat/v7.3/array.mat", "a2x2 (2 x 2)"),
+        ("mat/v7.3/array.mat:empty", "is empty"),
+        ("mat/v7.3/array.mat:string", "text"),
         ("mtx/matrix_coordinate_complex_hermitian.mtx", "complex"),
         ("npy/example_c64_little_endian_standard.npy", "complex array"),
     ] {

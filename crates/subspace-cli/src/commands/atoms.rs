@@ -31,25 +31,35 @@ pub(super) struct Atoms {
 impl Atoms {
     pub(super) fn read<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Dictionary<T>>> {
         let Some(path) = &self.dictionary else { return Ok(None) };
-        let dictionary =
-            if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("subspace")) {
-                if model_file::header(path)?.scalar == f32::NAME {
-                    load::<f32, T>(path)?
-                } else {
-                    load::<f64, T>(path)?
-                }
+        let dictionary = if is_model(path) {
+            if model_file::header(path)?.scalar == f32::NAME {
+                load::<f32, T>(path)?
             } else {
-                let reader = self
-                    .dictionary_var
-                    .iter()
-                    .fold(Reader::new().transpose(self.transpose_dictionary), Reader::variable);
-                // As text, so that no hint names the options of the main input.
-                let read = reader.read::<T>(path).map_err(|error| anyhow::anyhow!("{error}"));
-                Dictionary::new(read.context("in --dictionary")?.matrix())?
-            };
+                load::<f64, T>(path)?
+            }
+        } else {
+            let reader = self
+                .dictionary_var
+                .iter()
+                .fold(Reader::new().transpose(self.transpose_dictionary), Reader::variable);
+            // As text, so that no hint names the options of the main input.
+            let read = reader.read::<T>(path).map_err(|error| anyhow::anyhow!("{error}"));
+            let atoms = read.context("in --dictionary")?;
+            let (count, length) = atoms.matrix().shape();
+            job.say(&format!(
+                "{}: {count} atoms x {length} features ({})",
+                path.display(),
+                atoms.description()
+            ));
+            Dictionary::new(atoms.matrix())?
+        };
         job.note_file("dictionary", path)?;
         Ok(Some(dictionary))
     }
+}
+
+pub(super) fn is_model(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("subspace"))
 }
 
 fn load<Saved: Real, T: Real>(path: &Path) -> Result<Dictionary<T>> {

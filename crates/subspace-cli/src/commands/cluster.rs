@@ -25,14 +25,14 @@ adds centres, and subspace methods add origins and bases (the rows of each clust
 
 Examples:
   subspace cluster samples.npy --out groups
-  subspace cluster faces.mat --var fea --clusters 40 --truth faces.mat --truth-var gnd --out groups
+  subspace cluster faces.npz --var fea --clusters 40 --truth faces.npz --truth-var gnd --out groups
   subspace cluster tracks.npy --clusters 2 --method ssc --affine --published --lambda 800 --out motions
   subspace cluster graph.mtx --precomputed --method ncut --out parts";
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Cluster {
-    /// A .npy, .npz, .mat or .mtx file, or a folder of images
+    /// An array, a table, a video or a folder of images
     input: PathBuf,
 
     /// The number of clusters [default: estimated]
@@ -139,6 +139,7 @@ impl super::Command for Cluster {
             false => Method::Auto,
         });
         self.check_options(method)?;
+        let truth = self.truth.read(&mut job, &self.input)?;
         let data;
         let (input, samples) = if self.precomputed {
             let graph = match job.read_stored::<T>(&self.input)? {
@@ -150,7 +151,7 @@ impl super::Command for Cluster {
             data = job.read::<T>(&self.input)?;
             (Input::Samples(data.matrix()), data.matrix().nrows())
         };
-        let truth = self.truth.read(&mut job, samples)?;
+        truth.iter().try_for_each(|truth| truth.check(samples))?;
         results::reserve_clustering(&job)?;
         let (found, mut settings) = self.fit(method, &input, &mut job)?;
 
@@ -158,7 +159,10 @@ impl super::Command for Cluster {
             job.say(&format!("the samples fall into only {} clusters", found.count()));
         }
         results::write_clustering(&mut job, &found)?;
-        results::write_labels(&mut job, found.labels(), truth.as_deref())?;
+        truth
+            .iter()
+            .try_for_each(|truth| results::score_labels(&mut job, found.labels(), truth))?;
+        job.output.labels(found.labels(), (samples, 1), &[])?;
         settings["method"] = json!(name(method));
         job.finish("cluster", &settings, Some(found.report()))
     }

@@ -7,7 +7,12 @@ use clap::ArgGroup;
 use sparse_coding::{Encoder, Real};
 
 use super::atoms::{Atoms, Coding};
-use crate::{job::Job, output::MODEL, results};
+use crate::{
+    job::Job,
+    output::MODEL,
+    results,
+    samples::{Samples, Streams},
+};
 
 pub(super) const ABOUT: &str =
     "Write each sample as a sum of a few given atoms, by OMP or the lasso";
@@ -22,7 +27,7 @@ Examples:
 #[command(allow_negative_numbers = true, mut_arg("dictionary", |arg| arg.required(true)))]
 #[command(group(ArgGroup::new("limit").args(["sparsity", "max_error", "lasso"]).required(true).multiple(true)))]
 pub(crate) struct Encode {
-    /// A .npy, .npz, .mat or .mtx file, or a folder of images
+    /// An array, a table, a video or a folder of images
     input: PathBuf,
 
     #[command(flatten)]
@@ -36,13 +41,11 @@ impl super::Command for Encode {
     fn run<T: Real>(&self, mut job: Job<'_>) -> Result<ExitCode> {
         let dictionary = self.atoms.read::<T>(&mut job)?.context("--dictionary is needed")?;
         let encoder = Encoder::new(dictionary, self.coding.coder(&job))?;
-        let data = job.read::<T>(&self.input)?;
+        let samples = Samples::<T>::open(&mut job, &self.input, Streams::Rows)?;
         results::reserve_codes(&job, &[], &[MODEL])?;
-        let codes = job.fit(|control| encoder.transform_with(data.matrix(), control))?;
-
-        results::write_codes(&mut job, &codes)?;
+        let report = results::encode(&mut job, &samples, encoder.dictionary(), encoder.coder())?;
         job.output.model(|path| encoder.save(path))?;
-        job.finish("encode", &encoder.coder(), Some(codes.report()))
+        job.finish("encode", &encoder.coder(), report.as_ref())
     }
 
     fn takes_missing(&self) -> bool {

@@ -9,7 +9,8 @@ use super::given;
 use crate::{
     job::Job,
     output::MODEL,
-    results::{self, COMPONENTS, SCORES},
+    results::{self, COMPONENTS, FEATURES, SCORES},
+    samples::{Samples, Streams},
 };
 
 pub(super) const ABOUT: &str = "Factor analysis: common factors beside each feature's own noise";
@@ -23,7 +24,7 @@ Example:
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Factor {
-    /// A .npy, .npz, .mat or .mtx file, or a folder of images
+    /// An array, a table, a video or a folder of images
     input: PathBuf,
 
     /// The number of factors
@@ -63,17 +64,22 @@ impl super::Command for Factor {
             tolerance,
             max_iterations
         );
-        let data = job.read::<T>(&self.input)?;
+        let samples = Samples::<T>::open(&mut job, &self.input, Streams::Moments)?;
         job.output.reserve(
             &["scores", "loadings", "noise_variances", "factor_correlations"],
-            &[MODEL, SCORES, COMPONENTS],
+            &[MODEL, SCORES, COMPONENTS, FEATURES],
             &[],
         )?;
-        let model = job.fit(|control| settings.fit_with(data.matrix(), control))?;
+        let model = if let Some(views) = samples.whole() {
+            job.fit(|control| settings.fit_with(views[0].matrix(), control))?
+        } else {
+            let (moments, _) = samples.moments(&mut job)?;
+            job.fit(|_| settings.fit_moments(&moments))?
+        };
 
         job.list("boundary features", &model.boundary_features());
-        results::write_scores(&mut job, &model.transform(data.matrix())?, &[])?;
-        results::write_components(&mut job, &data, model.loadings().as_ref())?;
+        results::score(&mut job, &samples, &|block| model.transform(block))?;
+        results::write_components(&mut job, &samples, model.loadings().as_ref())?;
         job.output.rounded::<T>("loadings", model.loadings().as_ref())?;
         job.output.figures::<T>("noise_variances", &model.noise_variances())?;
         job.output.rounded::<T>("factor_correlations", model.factor_correlations())?;

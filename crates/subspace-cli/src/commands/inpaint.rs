@@ -47,7 +47,8 @@ impl super::Command for Inpaint {
         let start = self.patches.start.read::<T>(&mut job)?;
         let (mut image, white) = job.read_image::<T>(&self.image)?;
         if let Some(path) = &self.mask {
-            let mask = Reader::new().transpose(job.options.transpose).read_image::<f32>(path)?;
+            let mask =
+                Reader::new().transpose(job.options.reading.transpose).read_image::<f32>(path)?;
             job.note_file("mask", path)?;
             image = image.without(&Image::new(mask.values, mask.shape)?)?;
         }

@@ -20,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Irpca {
-    /// A .npy, .npz, .mat or .mtx file, an image, or a folder of images
+    /// An array, a table, an image, a video or a folder of images
     input: PathBuf,
 
     /// The weight of the errors, in 1 / the data's unit; less gives a lower rank [default: from the data]

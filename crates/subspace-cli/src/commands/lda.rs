@@ -3,14 +3,15 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use classical::{KernelLda, Real};
+use classical::{KernelLda, Moments, Real};
 use serde_json::json;
 
 use super::{given, kernels::Kernels};
 use crate::{
     job::Job,
     output::MODEL,
-    results::{self, COMPONENTS, SCORES},
+    results::{self, COMPONENTS, Classes, FEATURES, SCORES},
+    samples::{Samples, Streams},
 };
 
 pub(super) const ABOUT: &str =
@@ -19,19 +20,20 @@ pub(super) const EXAMPLES: &str = "\
 Writes scores, labels (predicted), scores.svg, model.subspace and report.json, and without --kernel directions
 (one a row). The accuracy is that on the samples of the fit; `apply --truth` gives it on others.
 
-Example:
+Examples:
+  subspace lda table.csv table.csv --labels-var species --format csv --out results
   subspace lda samples.npy classes.npy --components 2 --out results";
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Lda {
-    /// A .npy, .npz, .mat or .mtx file, or a folder of images
+    /// An array, a table, a video or a folder of images
     input: PathBuf,
 
-    /// A whole number for each sample
+    /// A whole number or a name for each sample
     labels: PathBuf,
 
-    /// The array to take from the file of labels
+    /// The array or column to take from the file of labels
     #[arg(long, value_name = "NAME")]
     labels_var: Option<String>,
 
@@ -53,39 +55,58 @@ pub(crate) struct Lda {
 
 impl super::Command for Lda {
     fn run<T: Real>(&self, mut job: Job<'_>) -> Result<ExitCode> {
-        let (kernel, data) = (self.kernels.kernel()?, job.read::<T>(&self.input)?);
-        let samples = data.matrix();
-        let truth = results::read_classes(
-            &mut job,
-            (&self.labels, &self.labels_var),
-            "labels",
-            samples.nrows(),
-        )?;
+        let kernel = self.kernels.kernel()?;
+        let truth =
+            Classes::read(&mut job, (&self.labels, &self.labels_var), "labels", &self.input)?;
+        let samples =
+            Samples::<T>::open(&mut job, &self.input, Streams::Moments.only_if(kernel.is_none()))?;
+        let whole = samples.whole().map(|views| views[0].matrix());
+        whole.iter().try_for_each(|whole| truth.check(whole.nrows()))?;
         job.output.reserve(
             &["scores", "labels", "directions"],
-            &[MODEL, SCORES, COMPONENTS],
+            &[MODEL, SCORES, COMPONENTS, FEATURES],
             &[],
         )?;
-        let (scores, labels, settings) = if let Some(kernel) = kernel {
+        let settings = if let Some((kernel, whole)) = kernel.zip(whole) {
             let lda = KernelLda::new().kernel(kernel).seed(job.options.seed);
             let lda = given!(given!(lda, self.kernels, landmarks), self, components, ridge);
-            let model = job.time(|| lda.fit(samples, &truth))?;
+            let model = job.time(|| lda.fit(whole, &truth.labels))?;
+            results::classify(
+                &mut job,
+                &samples,
+                (&|x| model.transform(x), &|x| model.predict(x)),
+                Some(&truth),
+            )?;
             job.output.model(|path| model.save(path))?;
-            (model.transform(samples)?, model.predict(samples)?, json!(lda))
+            json!(lda)
         } else {
             let lda = given!(classical::Lda::new(), self, components, shrinkage);
-            let model = job.time(|| lda.fit(samples, &truth))?;
-            results::write_components(&mut job, &data, model.directions().as_ref())?;
+            let model = if let Some(whole) = whole {
+                job.time(|| lda.fit(whole, &truth.labels))?
+            } else {
+                let moments = moments(&mut job, &samples, &truth)?;
+                job.time(|| lda.fit_moments(&moments))?
+            };
+            results::classify(
+                &mut job,
+                &samples,
+                (&|x| model.transform(x), &|x| model.predict(x)),
+                Some(&truth),
+            )?;
+            results::write_components(&mut job, &samples, model.directions().as_ref())?;
             job.output.rounded::<T>("directions", model.directions().as_ref())?;
             job.output.model(|path| model.save(path))?;
-            (
-                model.transform(samples)?,
-                model.predict(samples)?,
-                json!(lda.shrinkage(model.shrinkage())),
-            )
+            json!(lda.shrinkage(model.shrinkage()))
         };
-        results::write_scores(&mut job, &scores, &truth)?;
-        results::write_predictions(&mut job, &labels, Some(&truth))?;
         job.finish("lda", &settings, None)
     }
+}
+
+fn moments<T: Real>(job: &mut Job<'_>, samples: &Samples<T>, truth: &Classes) -> Result<Moments> {
+    let mut moments = Moments::new();
+    let count = samples.each(job, &mut |job, views| {
+        let labels = truth.of_block(job, views[0].matrix().nrows())?;
+        Ok(job.time(|| moments.update_labelled(views[0].matrix(), labels))?)
+    })?;
+    truth.check(count).map(|()| moments)
 }

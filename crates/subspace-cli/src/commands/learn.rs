@@ -5,13 +5,20 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use serde_json::{Value, json};
-use sparse_coding::{Coder, Dictionary, KSvd, Learned, MatRef, Online, Patches, Real, Update};
+use sparse_coding::{
+    Coder, Dictionary, KSvd, Learned, MatRef, Online, Patches, Real, Reservoir, Update,
+};
 
 use super::{
     atoms::{Atoms, Coding},
     given,
 };
-use crate::{job::Job, output::MODEL, results};
+use crate::{
+    job::Job,
+    output::MODEL,
+    results,
+    samples::{LARGE, Samples, Streams},
+};
 
 /// The patches of an image are spaced so that there are about this many at most.
 const MOST_PATCHES: usize = 1 << 18;
@@ -22,13 +29,13 @@ Writes dictionary (an atom a row), codes (sparse), errors, atoms.png, model.subs
 
 Examples:
   subspace learn patches.npy --atoms 256 --sparsity 8 --out learned
-  subspace learn photo.png --patch-size 8 --atoms 256 --out learned
-  subspace learn more.npy --dictionary learned/model.subspace --method ksvd --out better";
+  subspace learn more.npy --dictionary learned/model.subspace --method ksvd --out better
+  subspace learn photo.png --patch-size 8 --atoms 256 --out atoms";
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Learn {
-    /// A .npy, .npz, .mat or .mtx file, or a folder of images; with --patch-size, one image
+    /// An array, a table, a video or a folder of images; with --patch-size, one image
     input: PathBuf,
 
     /// The number of atoms [default: those of the --dictionary to start from]
@@ -97,13 +104,19 @@ impl super::Command for Learn {
             "--batch-size needs --method online"
         );
         let start = self.start.read::<T>(&mut job)?;
-        let (data, patches);
+        let streams =
+            Streams::Rows.only_if(self.method == Method::Online && self.patch_size.is_none());
+        let stream = Samples::<T>::streamed(&mut job, &self.input, streams)?;
+        let (data, patches, drawn);
         let (samples, shape) = if let Some(size) = self.patch_size {
             let (image, _) = job.read_image::<T>(&self.input)?;
             let (height, width, channels) = image.shape();
             let stride = (height * width / MOST_PATCHES).isqrt().min(size).max(1);
             patches = Patches::new(size).stride(stride).mean_free(true).extract(&image)?;
             (patches.as_ref(), Some((size, size, channels)))
+        } else if let Some(stream) = &stream {
+            drawn = draw(&mut job, stream)?;
+            (drawn.rows(), None)
         } else {
             data = job.read::<T>(&self.input)?;
             (data.matrix(), data.frames().map(|frames| (frames.height, frames.width, 1)))
@@ -113,7 +126,11 @@ impl super::Command for Learn {
 
         job.list("unused atoms", learned.unused_atoms());
         results::write_atoms(&mut job, learned.dictionary(), shape)?;
-        results::write_codes(&mut job, learned.codes())?;
+        if let Some(stream) = &stream {
+            results::encode(&mut job, stream, learned.dictionary(), learned.encoder().coder())?;
+        } else {
+            results::write_codes(&mut job, learned.codes())?;
+        }
         job.output.model(|path| learned.encoder().save(path))?;
         settings["coder"] = json!(learned.encoder().coder());
         settings["method"] =
@@ -124,6 +141,14 @@ impl super::Command for Learn {
     fn takes_missing(&self) -> bool {
         true
     }
+}
+
+/// Batches in the file's order would forget the first samples of a sorted file.
+fn draw<T: Real>(job: &mut Job<'_>, stream: &Samples<T>) -> Result<Reservoir<T>> {
+    let (mut drawn, missing) = (Reservoir::new(LARGE / 2, job.options.seed), job.options.missing());
+    stream.each(job, &mut |_, views| Ok(drawn.offer(views[0].matrix(), missing)?))?;
+    job.record("training_samples", json!(drawn.rows().nrows()));
+    Ok(drawn)
 }
 
 impl Learn {

@@ -10,6 +10,7 @@ mod encode;
 mod factor;
 mod ica;
 mod inpaint;
+mod inspect;
 mod irpca;
 mod kernels;
 mod lda;
@@ -74,19 +75,23 @@ macro_rules! commands {
                 command: $file::$name,
                 #[command(flatten)]
                 common: Common,
-            }),*
+            },)*
+            #[command(about = inspect::ABOUT, after_help = inspect::EXAMPLES)]
+            Inspect(inspect::Inspect),
         }
 
         impl Any {
             pub(crate) fn run(&self) -> Result<ExitCode> {
                 match self {
-                    $(Self::$name { command, common } => run(command, common)),*
+                    $(Self::$name { command, common } => run(command, common),)*
+                    Self::Inspect(command) => command.run(),
                 }
             }
 
             pub(crate) fn takes_missing(&self) -> bool {
                 match self {
-                    $(Self::$name { command, .. } => command.takes_missing()),*
+                    $(Self::$name { command, .. } => command.takes_missing(),)*
+                    Self::Inspect(_) => false,
                 }
             }
         }

@@ -19,7 +19,7 @@ Example:
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Outliers {
-    /// A .npy, .npz, .mat or .mtx file, an image, or a folder of images
+    /// An array, a table, an image, a video or a folder of images
     input: PathBuf,
 
     /// The weight of the errors, below 1; less gives a lower rank [default: from the shape]

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use classical::{Kernel, KernelPca, PcaModel, PcaSolver, Real, Whitening};
+use classical::{Kernel, KernelPca, Missing, PcaModel, PcaSolver, Real, Whitening};
 use matrix_io::{Reader, Stored};
 
 use super::{given, kernels::Kernels, refuse};
@@ -11,7 +11,8 @@ use crate::{
     job::Job,
     output::MODEL,
     plots,
-    results::{self, COMPONENTS, SCORES, SCREE},
+    results::{self, COMPONENTS, FEATURES, SCORES, SCREE},
+    samples::{Samples, Streams},
 };
 
 const KERNEL_COMPONENTS: usize = 10;
@@ -29,7 +30,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Pca {
-    /// A .npy, .npz, .mat or .mtx file, or a folder of images
+    /// An array, a table, a video or a folder of images
     input: PathBuf,
 
     /// The number of components [default: all that vary; 10 with --kernel]
@@ -89,27 +90,46 @@ impl super::Command for Pca {
         if let Some(kernel) = self.kernels.kernel()? {
             return self.run_kernel::<T>(kernel, job);
         }
-        let (pca, data) = (self.settings(&job), job.read_stored::<T>(&self.input)?);
-        let weights = self.read_weights(&mut job)?;
-        job.output.reserve(
-            &["scores", "components", "variances", "mean"],
-            &[MODEL, SCORES, SCREE, COMPONENTS],
-            &[],
-        )?;
-        let is_sparse = matches!(data, Stored::Sparse(_));
-        refuse(&[("weights", is_sparse && weights.is_some())], "needs dense input")?;
-        let model = job.fit(|control| match (&data, &weights) {
-            (Stored::Dense(data), Some(weights)) => pca.fit_weighted(data.matrix(), weights),
-            (Stored::Dense(data), None) => pca.fit_with(data.matrix(), control),
-            (Stored::Sparse(data), _) => pca.fit_sparse_with(data.matrix(), control),
-        })?;
-
-        results::write_scores(&mut job, &scores(&model, &data)?, &[])?;
-        if let Stored::Dense(data) = &data {
-            results::write_components(&mut job, data, model.components())?;
-        }
-        write_model::<T>(&mut job, &model)?;
-        job.finish("pca", &pca, Some(model.report()))
+        let (pca, weights) = (self.settings(&job), self.read_weights(&mut job)?);
+        let has_moments = job.options.missing() == Missing::Reject
+            && weights.is_none()
+            && matches!(self.solver, None | Some(Solver::Covariance));
+        let samples = match Samples::<T>::streamed(
+            &mut job,
+            &self.input,
+            Streams::Moments.only_if(has_moments),
+        )? {
+            Some(samples) => samples,
+            None => match job.read_stored::<T>(&self.input)? {
+                Stored::Dense(data) => Samples::Whole(vec![data]),
+                Stored::Sparse(data) => {
+                    refuse(&[("weights", weights.is_some())], "needs dense input")?;
+                    reserve(&job)?;
+                    let model = job.fit(|control| pca.fit_sparse_with(data.matrix(), control))?;
+                    results::write_scores(
+                        &mut job,
+                        "scores",
+                        &model.transform_sparse(data.matrix())?,
+                        &[],
+                    )?;
+                    return finish::<T>(job, &pca, &model);
+                }
+            },
+        };
+        reserve(&job)?;
+        let model = match (samples.whole(), &weights) {
+            (Some(views), Some(weights)) => {
+                job.fit(|_| pca.fit_weighted(views[0].matrix(), weights))?
+            }
+            (Some(views), None) => job.fit(|control| pca.fit_with(views[0].matrix(), control))?,
+            (None, _) => {
+                let (moments, _) = samples.moments(&mut job)?;
+                job.time(|| pca.fit_moments(&moments))?
+            }
+        };
+        results::score(&mut job, &samples, &|block| model.transform(block))?;
+        results::write_components(&mut job, &samples, model.components())?;
+        finish::<T>(job, &pca, &model)
     }
 
     fn takes_missing(&self) -> bool {
@@ -117,24 +137,23 @@ impl super::Command for Pca {
     }
 }
 
-pub(super) fn scores<T: Real>(
-    model: &PcaModel,
-    data: &Stored<T>,
-) -> classical::Result<classical::Mat<T>> {
-    match data {
-        Stored::Dense(data) => model.transform(data.matrix()),
-        Stored::Sparse(data) => model.transform_sparse(data.matrix()),
-    }
+fn reserve(job: &Job<'_>) -> Result<()> {
+    job.output.reserve(
+        &["scores", "components", "variances", "mean"],
+        &[MODEL, SCORES, SCREE, COMPONENTS, FEATURES],
+        &[],
+    )
 }
 
-fn write_model<T: Real>(job: &mut Job<'_>, model: &PcaModel) -> Result<()> {
+fn finish<T: Real>(mut job: Job<'_>, pca: &classical::Pca, model: &PcaModel) -> Result<ExitCode> {
     job.record("solver", serde_json::json!(model.solver()));
     job.figure("variance_share", model.variance_ratios().iter().sum());
     job.output.rounded::<T>("components", model.components())?;
     job.output.figures::<T>("variances", &model.variances())?;
     job.output.figures::<T>("mean", model.mean())?;
     job.output.picture(SCREE, plots::scree("share of the variance", &model.variance_ratios())?)?;
-    job.output.model(|path| model.save(path))
+    job.output.model(|path| model.save(path))?;
+    job.finish("pca", pca, Some(model.report()))
 }
 
 impl Pca {
@@ -167,6 +186,12 @@ impl Pca {
             "{} is {rows} x {columns}, not one row or column",
             path.display()
         );
+        job.say(&format!(
+            "{}: {} weights ({})",
+            path.display(),
+            rows * columns,
+            data.description()
+        ));
         job.note_file("weights", path)?;
         Ok(Some(data.matrix().row_iter().flat_map(|row| row.iter().copied()).collect()))
     }
@@ -181,7 +206,7 @@ impl Pca {
         let model = job.fit(|control| pca.fit_with(data.matrix(), control))?;
 
         model.negative_eigenvalue().inspect(|&value| job.figure("negative_eigenvalue", value));
-        results::write_scores(&mut job, &model.transform(data.matrix())?, &[])?;
+        results::write_scores(&mut job, "scores", &model.transform(data.matrix())?, &[])?;
         job.output.figures::<T>("eigenvalues", model.eigenvalues())?;
         job.output.picture(SCREE, plots::scree("eigenvalue", model.eigenvalues())?)?;
         job.output.model(|path| model.save(path))?;

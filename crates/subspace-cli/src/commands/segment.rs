@@ -135,5 +135,6 @@ fn write<T: segmentation::Level>(
     job.output.labels(
         &Vec::from_iter(regions.labels().iter().map(|&label| label as usize)),
         (height, width),
+        &[],
     )
 }

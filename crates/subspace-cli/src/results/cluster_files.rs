@@ -1,69 +1,27 @@
 //! The files of the clustering methods.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use cluster::{Clustering, scores};
-use matrix_io::{GreyImage, Reader, read_labels};
+use matrix_io::GreyImage;
 use serde_json::json;
 
+use super::Classes;
 use crate::{job::Job, output::MODEL};
 
 const AFFINITY: &str = "affinity.png";
 /// The side of that picture in pixels, about.
 const SIDE: usize = 512;
 
-/// The option that scores labels.
-#[derive(clap::Args)]
-pub(crate) struct Truth {
-    /// Score the labels against these, a whole number for each sample; they do not affect the fit
-    #[arg(long, value_name = "FILE")]
-    pub(crate) truth: Option<PathBuf>,
-
-    /// The array to take from that file
-    #[arg(long, value_name = "NAME", requires = "truth")]
-    truth_var: Option<String>,
-}
-
-impl Truth {
-    pub(crate) fn read(&self, job: &mut Job<'_>, samples: usize) -> Result<Option<Vec<usize>>> {
-        let read = |path| read_classes(job, (path, &self.truth_var), "truth", samples);
-        self.truth.as_deref().map(read).transpose()
-    }
-}
-
-/// A label for each sample, from the array that `--{role}-var` names. The libraries take labels as
-/// `usize`, so a negative one wraps around, and comes back when it is written.
-pub(crate) fn read_classes(
-    job: &mut Job<'_>,
-    (path, variable): (&Path, &Option<String>),
-    role: &str,
-    samples: usize,
-) -> Result<Vec<usize>> {
-    let reader = variable.iter().fold(Reader::new(), Reader::variable);
-    let labels =
-        read_labels(&reader, path).map_err(|error| crate::hints::of_further_file(error, role))?;
-    let (file, count) = (path.display(), labels.len());
-    ensure!(count == samples, "{file} has {count} labels, but there are {samples} samples");
-    job.note_file(role, path)?;
-    Ok(labels.into_iter().map(|label| label as usize).collect())
-}
-
 pub(crate) fn reserve_clustering(job: &Job<'_>) -> Result<()> {
     job.output.reserve(&["labels", "centres", "bases", "origins"], &[MODEL, AFFINITY], &[])
 }
 
-pub(crate) fn write_labels(
-    job: &mut Job<'_>,
-    labels: &[usize],
-    truth: Option<&[usize]>,
-) -> Result<()> {
-    if let Some(truth) = truth {
-        job.figure("error", scores::error(truth, labels)?);
-        job.figure("nmi", scores::nmi(truth, labels)?);
-        job.figure("ari", scores::ari(truth, labels)?);
-    }
-    job.output.labels(labels, (labels.len(), 1))
+pub(crate) fn score_labels(job: &mut Job<'_>, labels: &[usize], truth: &Classes) -> Result<()> {
+    truth.check(labels.len())?;
+    job.figure("error", scores::error(&truth.labels, labels)?);
+    job.figure("nmi", scores::nmi(&truth.labels, labels)?);
+    job.figure("ari", scores::ari(&truth.labels, labels)?);
+    Ok(())
 }
 
 /// All but the labels.

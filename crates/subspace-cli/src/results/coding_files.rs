@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use matrix_io::Raster;
-use sparse_coding::{Codes, Dictionary, Real, Restored};
+use sparse_coding::{Coder, Codes, Dictionary, Real, Report, Restored};
 
-use crate::job::Job;
+use crate::{job::Job, samples::Samples};
 
 pub(crate) const ATOMS: &str = "atoms.png";
 /// The picture of the atoms shows the first ones, up to this many.
@@ -18,10 +18,26 @@ pub(crate) fn reserve_codes(job: &Job<'_>, arrays: &[&str], others: &[&str]) -> 
 }
 
 pub(crate) fn write_codes<T: Real>(job: &mut Job<'_>, codes: &Codes<T>) -> Result<()> {
-    job.figure("mean_atoms", codes.matrix().values().len() as f64 / codes.errors().len() as f64);
+    job.mean("mean_atoms", codes.matrix().values().len() as f64, codes.errors().len());
     job.output.sparse("codes", codes.matrix())?;
     job.output
         .vector("errors", &codes.errors().iter().map(|&error| T::of(error)).collect::<Vec<_>>())
+}
+
+/// Codes the samples, and writes their codes.
+pub(crate) fn encode<T: Real>(
+    job: &mut Job<'_>,
+    samples: &Samples<T>,
+    dictionary: &Dictionary<T>,
+    coder: Coder,
+) -> Result<Option<Report>> {
+    let mut report = None;
+    samples.each(job, &mut |job, views| {
+        let codes = job.fit(|control| dictionary.encode_with(views[0].matrix(), coder, control))?;
+        super::add_report(&mut report, codes.report().clone());
+        write_codes(job, &codes)
+    })?;
+    Ok(report)
 }
 
 /// Without a `shape`, atoms are shown as grey or colour squares if their length allows, and

@@ -52,7 +52,7 @@ pub(crate) fn write_representation<T: Real>(
     job.output.array("right", found.right())?;
     job.output.array("corrected", found.corrected())?;
     write_errors(job, found.error(), found.outlier_scores(), found.outliers())?;
-    if found.left().nrows().max(found.right().nrows()) <= LARGEST_PICTURE {
+    if !job.output.streams() && found.left().nrows().max(found.right().nrows()) <= LARGEST_PICTURE {
         let z = found.to_dense()?;
         // The root shows the many small coefficients beside the few large ones.
         let largest = z.norm_max().widen();
@@ -97,7 +97,7 @@ pub(crate) fn write_completion<T: Real>(
     places: Option<&[(usize, usize)]>,
     found: &Completed<T>,
 ) -> Result<()> {
-    job.list("undetermined rows", found.undetermined_rows());
+    job.list_samples("undetermined rows", found.undetermined_rows());
     job.list("undetermined columns", found.undetermined_columns());
     job.output.array("left", found.left())?;
     job.output.array("right", found.right())?;
@@ -118,10 +118,7 @@ fn write_errors<T: Real>(
     scores: &[f64],
     outliers: &[usize],
 ) -> Result<()> {
-    job.list("outliers", outliers);
-    if outliers.is_empty() {
-        job.say("no outliers are flagged; outlier_scores ranks the samples");
-    }
+    job.list_samples("outliers", outliers);
     job.output.array("error", error)?;
     job.output
         .vector("outlier_scores", &scores.iter().map(|&score| T::of(score)).collect::<Vec<_>>())

@@ -1,16 +1,17 @@
 //! Applying the models of the classical methods, which take either precision.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use classical::{
     CcaModel, FactorModel, IcaModel, KernelCcaModel, KernelLdaModel, KernelPcaModel, LdaModel, Mat,
-    MatRef, PcaModel, Real, model_file::Model,
+    PcaModel, Real, model_file::Model,
 };
+use matrix_io::Stored;
 
 use super::Apply;
 use crate::{
-    commands::pca,
     job::Job,
-    results::{self, SCORES, SOUNDS},
+    results::{self, Map, SCORES, SOUNDS},
+    samples::{Samples, Streams, View},
 };
 
 pub(super) const KINDS: [&str; 8] = [
@@ -24,40 +25,33 @@ pub(super) const KINDS: [&str; 8] = [
     KernelLdaModel::KIND,
 ];
 
-type Map<'a, T, R> = &'a dyn Fn(MatRef<'_, T>) -> classical::Result<R>;
-
 impl Apply {
     pub(super) fn apply_classical<T: Real>(&self, kind: &str, job: &mut Job<'_>) -> Result<()> {
         let path = &self.model;
         match kind {
-            PcaModel::KIND => {
-                let (model, data) = (PcaModel::load(path)?, job.read_stored::<T>(&self.input)?);
-                job.output.reserve(&["scores"], &[SCORES], &[])?;
-                let scores = job.time(|| pca::scores(&model, &data))?;
-                results::write_scores(job, &scores, &[])
-            }
+            PcaModel::KIND => self.project::<T>(job, &PcaModel::load(path)?),
             KernelPcaModel::KIND => {
                 let model = KernelPcaModel::load(path)?;
-                self.score::<T>(job, &|data| model.transform(data), None)
+                self.score::<T>(job, &|data| model.transform(data))
             }
             FactorModel::KIND => {
                 let model = FactorModel::load(path)?;
-                self.score::<T>(job, &|data| model.transform(data), None)
+                self.score::<T>(job, &|data| model.transform(data))
             }
             LdaModel::KIND => {
                 let model = LdaModel::load(path)?;
-                self.score::<T>(
+                self.classify::<T>(
                     job,
-                    &|data| model.transform(data),
-                    Some(&|data| model.predict(data)),
+                    model.classes(),
+                    (&|x| model.transform(x), &|x| model.predict(x)),
                 )
             }
             KernelLdaModel::KIND => {
                 let model = KernelLdaModel::load(path)?;
-                self.score::<T>(
+                self.classify::<T>(
                     job,
-                    &|data| model.transform(data),
-                    Some(&|data| model.predict(data)),
+                    model.classes(),
+                    (&|x| model.transform(x), &|x| model.predict(x)),
                 )
             }
             CcaModel::KIND => {
@@ -68,60 +62,80 @@ impl Apply {
                 let model = KernelCcaModel::load(path)?;
                 self.score_views::<T>(job, [&|x| model.transform_x(x), &|y| model.transform_y(y)])
             }
-            IcaModel::KIND => {
-                let (model, paths) = (
-                    IcaModel::load(path)?,
-                    [std::slice::from_ref(&self.input), &self.more].concat(),
-                );
-                let (data, rate) = results::read_channels::<T>(job, &paths)?;
-                job.output.reserve(&["sources"], &[SCORES], &[SOUNDS])?;
-                let sources = job.time(|| model.transform(&data))?;
-                results::write_sources(job, &sources, rate)
-            }
+            IcaModel::KIND => self.unmix::<T>(job, &IcaModel::load(path)?),
             _ => {
                 bail!("{}: this release cannot apply a model of the kind {kind:?}", path.display())
             }
         }
     }
 
-    fn score<T: Real>(
+    fn project<T: Real>(&self, job: &mut Job<'_>, model: &PcaModel) -> Result<()> {
+        let samples = match Samples::<T>::streamed(job, &self.input, Streams::Rows)? {
+            Some(samples) => samples,
+            None => match job.read_stored::<T>(&self.input)? {
+                Stored::Dense(data) => Samples::Whole(vec![data]),
+                Stored::Sparse(data) => {
+                    job.output.reserve(&["scores"], &[SCORES], &[])?;
+                    let scores = job.time(|| model.transform_sparse(data.matrix()))?;
+                    return results::write_scores(job, "scores", &scores, &[]);
+                }
+            },
+        };
+        job.output.reserve(&["scores"], &[SCORES], &[])?;
+        results::score(job, &samples, &|block| model.transform(block))
+    }
+
+    fn score<T: Real>(&self, job: &mut Job<'_>, transform: Map<'_, T, Mat<T>>) -> Result<()> {
+        let samples = self.samples(job)?;
+        job.output.reserve(&["scores"], &[SCORES], &[])?;
+        results::score(job, &samples, transform)
+    }
+
+    fn classify<T: Real>(
         &self,
         job: &mut Job<'_>,
-        transform: Map<'_, T, Mat<T>>,
-        predict: Option<Map<'_, T, Vec<usize>>>,
+        classes: &[usize],
+        maps: (Map<'_, T, Mat<T>>, Map<'_, T, Vec<usize>>),
     ) -> Result<()> {
-        let data = job.read::<T>(&self.input)?;
-        let truth = self.truth.read(job, data.matrix().nrows())?;
-        job.output.reserve(
-            &["scores", "labels"][..1 + usize::from(predict.is_some())],
-            &[SCORES],
-            &[],
-        )?;
-        let scores = job.time(|| transform(data.matrix()))?;
-        let labels = predict.map(|predict| predict(data.matrix())).transpose()?;
-        labels
-            .iter()
-            .try_for_each(|labels| results::write_predictions(job, labels, truth.as_deref()))?;
-        results::write_scores(job, &scores, &labels.unwrap_or_default())
+        let truth = self.truth.read(job, &self.input)?;
+        // A model knows a named class by its place among the sorted names.
+        let named = truth.as_ref().map_or(0, |truth| truth.names.len());
+        ensure!(
+            named == 0 || classes.iter().copied().eq(0..named),
+            "--truth names {named} classes, which are not the model's {}; give their numbers instead",
+            classes.len()
+        );
+        let samples = self.samples(job)?;
+        job.output.reserve(&["scores", "labels"], &[SCORES], &[])?;
+        results::classify(job, &samples, maps, truth.as_ref())
     }
 
     fn score_views<T: Real>(&self, job: &mut Job<'_>, maps: [Map<'_, T, Mat<T>>; 2]) -> Result<()> {
-        let mut views = vec![job.read::<T>(&self.input)?];
-        for path in &self.more {
-            views.push(results::read_second_view(job, path, &self.y_var)?);
-        }
-        let names = &["x_scores", "y_scores"][..views.len()];
+        let mut views = vec![View::first(job, &self.input)];
+        views.extend(self.more.iter().map(|path| View::second(job, path, &self.y_var)));
+        let (names, samples) = (
+            &["x_scores", "y_scores"][..views.len()],
+            Samples::of_views(job, views, Streams::Rows)?,
+        );
         job.output.reserve(names, &[], &[])?;
-        let scores = job.time(|| {
-            views
-                .iter()
-                .zip(maps)
-                .map(|(view, map)| map(view.matrix()))
-                .collect::<Result<Vec<_>, _>>()
-        })?;
-        names
-            .iter()
-            .zip(scores)
-            .try_for_each(|(name, scores)| job.output.array(name, scores.as_ref()))
+        results::score_views(job, &samples, maps)
+    }
+
+    fn unmix<T: Real>(&self, job: &mut Job<'_>, model: &IcaModel) -> Result<()> {
+        if let Some(samples) =
+            Samples::<T>::streamed(job, &self.input, Streams::Rows.only_if(self.more.is_empty()))?
+        {
+            job.output.reserve(&["sources"], &[SCORES], &[])?;
+            let blocks = samples.each(job, &mut |job, views| {
+                let sources = job.time(|| model.transform(views[0].matrix()))?;
+                results::write_sources(job, &sources, None)
+            });
+            return blocks.map(drop);
+        }
+        let paths = [std::slice::from_ref(&self.input), &self.more].concat();
+        let (data, rate) = results::read_channels::<T>(job, &paths)?;
+        job.output.reserve(&["sources"], &[SCORES], &[SOUNDS])?;
+        let sources = job.time(|| model.transform(&data))?;
+        results::write_sources(job, &sources, rate)
     }
 }

@@ -11,12 +11,17 @@ use low_rank::{
     CompletionModel, LrrModel, Missing, OutlierModel, Projection, Real, Report, Subspace,
     model_file::{self, Model},
 };
-use matrix_io::Stored;
+use matrix_io::{Data, Stored};
 use serde_json::json;
 use sparse_coding::{Dictionary, Encoder};
 
 use super::complete::Places;
-use crate::{job::Job, options::Common, results};
+use crate::{
+    job::Job,
+    options::Common,
+    results,
+    samples::{Samples, Streams},
+};
 
 pub(super) const ABOUT: &str = "Apply a saved model to new samples";
 pub(super) const EXAMPLES: &str = "\
@@ -30,7 +35,7 @@ pub(crate) struct Apply {
     /// A model.subspace file that another command wrote
     model: PathBuf,
 
-    /// The new samples: a .npy, .npz, .mat or .mtx file, or a folder of images
+    /// The new samples: an array, a table, a video or a folder of images
     input: PathBuf,
 
     /// For cca, the second view; for ica, more channels
@@ -105,74 +110,101 @@ impl super::Command for Apply {
 
 /// Each returns its report, if it has iterated.
 impl Apply {
+    fn samples<T: Real>(&self, job: &mut Job<'_>) -> Result<Samples<T>> {
+        Samples::open(job, &self.input, Streams::Rows)
+    }
+
+    fn each_block<T: Real>(
+        &self,
+        job: &mut Job<'_>,
+        mut work: impl FnMut(&mut Job<'_>, &Data<T>) -> Result<()>,
+    ) -> Result<Option<Report>> {
+        self.samples(job)?.each(job, &mut |job, views| work(job, &views[0])).map(|_| None)
+    }
+
     fn split_robustly<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let mut model = Subspace::<T>::load(&self.model)?;
+        let (mut model, mut total) = (Subspace::<T>::load(&self.model)?, None);
         if job.options.missing() == Missing::Nan {
             model = model.missing(Missing::Nan);
         }
-        let data = job.read::<T>(&self.input)?;
-        results::reserve_split(job, &data, &[])?;
-        let (low_rank, sparse, report) = job.time(|| model.split(data.matrix()))?;
-        results::write_split(job, &data, low_rank.as_ref(), sparse.as_ref())?;
-        Ok(Some(report))
+        self.each_block(job, |job, data| {
+            results::reserve_split(job, data, &[])?;
+            let (low_rank, sparse, report) = job.time(|| model.split(data.matrix()))?;
+            results::add_report(&mut total, report);
+            results::write_split(job, data, low_rank.as_ref(), sparse.as_ref())
+        })?;
+        Ok(total)
     }
 
     fn clean<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let (model, data) = (Projection::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
-        results::reserve_split(job, &data, &[])?;
-        let (low_rank, sparse) = job.time(|| model.split(data.matrix()))?;
-        results::write_split(job, &data, low_rank.as_ref(), sparse.as_ref())?;
-        Ok(None)
+        let model = Projection::<T>::load(&self.model)?;
+        self.each_block(job, |job, data| {
+            results::reserve_split(job, data, &[])?;
+            let (low_rank, sparse) = job.time(|| model.split(data.matrix()))?;
+            results::write_split(job, data, low_rank.as_ref(), sparse.as_ref())
+        })
     }
 
     fn represent<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let (model, data) = (LrrModel::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
-        results::reserve_representation(job, &data, &[])?;
-        let found = job.time(|| model.transform(data.matrix()))?;
-        results::write_representation(job, &data, &found)?;
-        Ok(None)
+        let model = LrrModel::<T>::load(&self.model)?;
+        self.each_block(job, |job, data| {
+            results::reserve_representation(job, data, &[])?;
+            let found = job.time(|| model.transform(data.matrix()))?;
+            results::write_representation(job, data, &found)
+        })
     }
 
     fn fold_in<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let (model, data) =
-            (CompletionModel::<T>::load(&self.model)?, job.read_stored::<T>(&self.input)?);
-        let places = self.places.read(job, data.shape())?;
-        results::reserve_completion(job, &data, places.is_some(), &[])?;
-        let completed = job.time(|| match &data {
-            Stored::Dense(data) => model.fold_in(data.matrix()),
-            Stored::Sparse(data) => model.fold_in_sparse(data.matrix()),
-        })?;
-        results::write_completion(job, &data, places.as_deref(), &completed)?;
+        let model = CompletionModel::<T>::load(&self.model)?;
+        let complete = |job: &mut Job<'_>, data: Stored<T>| {
+            let places = self.places.read(job, data.shape())?;
+            results::reserve_completion(job, &data, places.is_some(), &[])?;
+            let completed = job.time(|| match &data {
+                Stored::Dense(data) => model.fold_in(data.matrix()),
+                Stored::Sparse(data) => model.fold_in_sparse(data.matrix()),
+            })?;
+            results::write_completion(job, &data, places.as_deref(), &completed)
+        };
+        match Samples::streamed(job, &self.input, Streams::Rows.only_if(self.places.at.is_none()))?
+        {
+            Some(samples) => drop(
+                samples
+                    .each(job, &mut |job, views| complete(job, Stored::Dense(views[0].clone())))?,
+            ),
+            None => job.read_stored(&self.input).and_then(|data| complete(job, data))?,
+        }
         Ok(None)
     }
 
     fn encode<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let (model, data) = (Encoder::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
+        let (model, samples) = (Encoder::<T>::load(&self.model)?, self.samples(job)?);
         let coder = match job.options.missing() {
             Missing::Nan => model.coder().missing(Missing::Nan),
             Missing::Reject => model.coder(),
         };
         results::reserve_codes(job, &[], &[])?;
-        let codes =
-            job.fit(|control| model.dictionary().encode_with(data.matrix(), coder, control))?;
-        results::write_codes(job, &codes)?;
-        Ok(Some(codes.report().clone()))
+        results::encode(job, &samples, model.dictionary(), coder)
     }
 
     fn label<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let (model, data) = (ClusterModel::load(&self.model)?, job.read::<T>(&self.input)?);
-        let truth = self.truth.read(job, data.matrix().nrows())?;
-        job.output.reserve(&["labels"], &[], &[])?;
-        let labels = job.time(|| model.predict(data.matrix()))?;
-        results::write_labels(job, &labels, truth.as_deref())?;
+        let (model, truth) = (ClusterModel::load(&self.model)?, self.truth.read(job, &self.input)?);
+        let mut scored = Vec::new();
+        self.each_block::<T>(job, |job, data| {
+            job.output.reserve(&["labels"], &[], &[])?;
+            let labels = job.time(|| model.predict(data.matrix()))?;
+            scored.extend(labels.iter().filter(|_| truth.is_some()));
+            job.output.labels(&labels, (labels.len(), 1), &[])
+        })?;
+        truth.iter().try_for_each(|truth| results::score_labels(job, &scored, truth))?;
         Ok(None)
     }
 
     fn screen<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let (model, data) = (OutlierModel::<T>::load(&self.model)?, job.read::<T>(&self.input)?);
-        results::reserve_screening(job, &data, &[])?;
-        let found = job.time(|| model.transform(data.matrix()))?;
-        results::write_screening(job, &data, &found)?;
-        Ok(None)
+        let model = OutlierModel::<T>::load(&self.model)?;
+        self.each_block(job, |job, data| {
+            results::reserve_screening(job, data, &[])?;
+            let found = job.time(|| model.transform(data.matrix()))?;
+            results::write_screening(job, data, &found)
+        })
     }
 }

@@ -1,29 +1,59 @@
 //! The results folder. Files are written aside and moved in only when all of them are complete.
 
+mod files;
+mod names;
+
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Component, Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use anyhow::{Context, Result, ensure};
-use matrix_io::{
-    Format, Frames, GreyImage, MatRef, Raster, Real, Sparse, write_image, write_labels,
-    write_matrix, write_sparse, write_vector,
-};
-use rayon::prelude::*;
+use matrix_io::{BlockWriter, Format, Names};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use crate::plots::Points;
 
 const REPORT: &str = "report.json";
 /// Marks a report as ours, so that the files it lists may be replaced.
 const PROGRAM: &str = "subspace";
 pub(crate) const MODEL: &str = "model.subspace";
 
+pub(crate) const SCORES: &str = "scores.svg";
+
+/// The folder of unfinished files. Ctrl-C waits for it, so it never comes between two moves.
+static STAGING: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+fn lock() -> MutexGuard<'static, Option<PathBuf>> {
+    STAGING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the unfinished files, and ends the process.
+pub(crate) fn abandon(status: u8) -> ! {
+    let staging = lock();
+    staging.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
+    std::process::exit(status.into())
+}
+
+/// Keeps the errors that [`abandon`] causes from being reported.
+pub(crate) fn wait_for_interruption() {
+    drop(lock());
+}
+
 pub(crate) struct Output {
     folder: PathBuf,
     format: Format,
     overwrite: bool,
+    streams: bool,
+    /// Of the samples at hand, and of their features.
+    pub(crate) names: Names,
+    pub(crate) y_names: Vec<String>,
+    /// For the plot of the scores.
+    pub(crate) points: Points,
+    writers: BTreeMap<String, BlockWriter>,
     staging: Option<TempDir>,
     /// The staged files, relative to the folder.
     files: Vec<String>,
@@ -32,18 +62,35 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// Refuses a folder that holds the report of an earlier run, unless it may be overwritten.
+    /// Refuses a folder that cannot be written, or holds an earlier report that may not be overwritten.
     pub(crate) fn new(folder: &Path, format: Format, overwrite: bool) -> Result<Self> {
         let output = Self {
             folder: folder.into(),
             format,
             overwrite,
+            streams: false,
+            names: Names::default(),
+            y_names: Vec::new(),
+            points: Points::default(),
+            writers: BTreeMap::new(),
             staging: None,
             files: Vec::new(),
             inputs: Vec::new(),
         };
         output.check_free(REPORT)?;
+        let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
+        tempfile::tempfile_in(nearest)
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
         Ok(output)
+    }
+
+    /// From now on the samples come in blocks.
+    pub(crate) fn stream(&mut self) {
+        self.streams = true;
+    }
+
+    pub(crate) fn streams(&self) -> bool {
+        self.streams
     }
 
     /// Checks, before any work is spent, that these arrays, other files and folders of frames can be
@@ -72,9 +119,6 @@ impl Output {
                 self.folder.display()
             );
         }
-        let nearest = self.folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
-        tempfile::tempfile_in(nearest)
-            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
         Ok(())
     }
 
@@ -106,87 +150,9 @@ impl Output {
         format!("{name}.{}", self.format.extension())
     }
 
-    pub(crate) fn array<T: Real>(&mut self, name: &str, matrix: MatRef<'_, T>) -> Result<()> {
-        Ok(write_matrix(self.stage(self.array_file(name))?, name, matrix, self.format)?)
-    }
-
-    pub(crate) fn vector<T: Real>(&mut self, name: &str, values: &[T]) -> Result<()> {
-        Ok(write_vector(self.stage(self.array_file(name))?, name, values, self.format)?)
-    }
-
-    pub(crate) fn labels(&mut self, labels: &[usize], shape: (usize, usize)) -> Result<()> {
-        let path = self.stage(self.array_file("labels"))?;
-        let signed = Vec::from_iter(labels.iter().map(|&label| label as i64));
-        Ok(write_labels(path, "labels", &signed, shape, self.format)?)
-    }
-
-    /// An array that a model holds in `f64`, in the precision `T`.
-    pub(crate) fn rounded<T: Real>(&mut self, name: &str, matrix: MatRef<'_, f64>) -> Result<()> {
-        let rounded =
-            low_rank::Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| T::of(matrix[(i, j)]));
-        self.array(name, rounded.as_ref())
-    }
-
-    pub(crate) fn figures<T: Real>(&mut self, name: &str, values: &[f64]) -> Result<()> {
-        self.vector(name, &Vec::from_iter(values.iter().map(|&value| T::of(value))))
-    }
-
-    pub(crate) fn sound<T: Real>(
-        &mut self,
-        file: String,
-        sound: MatRef<'_, T>,
-        rate: u32,
-    ) -> Result<()> {
-        Ok(matrix_io::write_sound(self.stage(file)?, sound, rate)?)
-    }
-
-    /// The files of a sparse matrix: SciPy's, and one in the format asked for if that is another.
-    pub(crate) fn sparse_files(&self, name: &str) -> Vec<(String, Format)> {
-        let other = (self.format != Format::Npy).then(|| (self.array_file(name), self.format));
-        [(format!("{name}.npz"), Format::Npy)].into_iter().chain(other).collect()
-    }
-
-    pub(crate) fn sparse<T: Real>(&mut self, name: &str, matrix: &Sparse<T>) -> Result<()> {
-        for (file, format) in self.sparse_files(name) {
-            write_sparse(self.stage(file)?, name, matrix, format)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn image<T: Real>(&mut self, name: &str, image: &Raster<T>) -> Result<()> {
-        Ok(write_image(self.stage(self.array_file(name))?, name, image, self.format)?)
-    }
-
-    pub(crate) fn picture(&mut self, file: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
-        Ok(fs::write(self.stage(file.into())?, bytes)?)
-    }
-
-    pub(crate) fn model(
-        &mut self,
-        save: impl FnOnce(PathBuf) -> low_rank::Result<()>,
-    ) -> Result<()> {
-        Ok(save(self.stage(MODEL.into())?)?)
-    }
-
-    /// One picture for each row of `matrix`, with `shade` of each value as its grey level.
-    pub(crate) fn frames<T: Real>(
-        &mut self,
-        folder: &str,
-        frames: &Frames,
-        matrix: MatRef<'_, T>,
-        shade: impl Fn(f64) -> f64 + Sync,
-    ) -> Result<()> {
-        let Frames { height, width, white, ref names } = *frames;
-        let paths: Result<Vec<_>> =
-            names.iter().map(|name| self.stage(format!("{folder}/{name}.png"))).collect();
-        paths?.par_iter().enumerate().try_for_each(|(row, path)| {
-            let grey = |i: usize, j: usize| shade(matrix[(row, i * width + j)].widen()) / white;
-            Ok(fs::write(path, GreyImage::from_fn(height, width, grey).to_png()?)?)
-        })
-    }
-
     /// Where to write the file `name` for now.
     fn stage(&mut self, name: String) -> Result<PathBuf> {
+        let mut unfinished = lock();
         let staging = match &self.staging {
             Some(staging) => staging,
             None => {
@@ -194,20 +160,25 @@ impl Output {
                 self.staging.insert(TempDir::with_prefix_in(".unfinished-", &self.folder)?)
             }
         };
-        let path = staging.path().join(&name);
+        let path = unfinished.insert(staging.path().into()).join(&name);
         make_parent(&path)?;
-        self.files.push(name);
+        if name.contains('/') || !self.files.contains(&name) {
+            self.files.push(name);
+        }
         Ok(path)
     }
 
     /// Moves the files in, the report last, and removes what is left of the run that they replace.
     /// Returns the names at the top of the folder.
     pub(crate) fn commit(&mut self, report: &mut Value) -> Result<Vec<String>> {
+        self.points.to_svg()?.into_iter().try_for_each(|svg| self.picture(SCORES, svg))?;
+        std::mem::take(&mut self.writers).into_values().try_for_each(BlockWriter::finish)?;
         let earlier = self.earlier_files();
         report["program"] = json!(PROGRAM);
         report["files"] = json!(self.files);
         fs::write(self.stage(REPORT.into())?, format!("{report:#}\n"))?;
 
+        let _uninterrupted = lock();
         let staging = self.staging.take().context("nothing was staged")?;
         if let Err(error) = self.move_in(staging.path()) {
             return Err(

@@ -1,0 +1,266 @@
+//! A table's rows, as many at a time as are asked for.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::path::Path;
+
+use memchr::{memchr, memchr_iter};
+use rayon::prelude::*;
+
+use super::cell::Notation;
+use super::layout::Layout;
+use super::piece::{Piece, Rules, Tally};
+use super::records::Records;
+use super::roles::{Columns, Role, some_of};
+use super::text::Text;
+use super::{Remedy, dialect, shown};
+use crate::data::{Order, counted};
+use crate::element::check_range;
+use crate::{Data, ErrorKind, Names, Reader, Real};
+
+/// The text of one thread's turn: it stays in cache, and so do its values.
+const PIECE_BYTES: usize = 1 << 18;
+const PIECES_A_THREAD: usize = 8;
+/// A last row under such a name is no sample.
+const TOTALS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "mean", "average"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Samples,
+    /// One column as text, in place of the row names, if one stands out.
+    Labels,
+}
+
+pub(crate) struct TableRows {
+    text: Text,
+    rules: Rules,
+    /// The number of the text's first line.
+    line: usize,
+    /// Parsed, and not yet asked for but for the first piece's first `taken` rows.
+    pieces: VecDeque<Piece>,
+    taken: usize,
+    tally: Tally,
+    /// The name and the line of the last row so far.
+    last: Option<(String, usize)>,
+    /// Those of the columns.
+    names: Names,
+    how: String,
+    pub(crate) columns: usize,
+    /// From the file's length and that of the first rows.
+    pub(crate) estimated_rows: usize,
+}
+
+impl TableRows {
+    pub(crate) fn open(path: &Path, reader: &Reader, wanted: Wanted) -> Result<Self, ErrorKind> {
+        let (file, table) = (File::open(path)?, &reader.table);
+        let (length, mut text) = (file.metadata()?.len(), Text::new(file)?);
+        text.skip_lines(table.skip_lines)?;
+        let declared = dialect::declared_separator(text.lines());
+        text.skip_lines(declared.iter().count())?;
+        let first_line = table.skip_lines.saturating_add(1 + declared.iter().count());
+
+        let given = table.separator.or(declared);
+        let found = given.or_else(|| dialect::separator(text.lines(), table.decimal_comma));
+        let separator = found.unwrap_or(b'\t');
+        let head =
+            Vec::from_iter(Records::new(text.lines(), separator).rows(first_line, usize::MAX));
+        if separator == b',' && given.is_none() && table.decimal_comma.is_none() {
+            dialect::check_pairs(&head)?;
+        }
+        let notation = match table.decimal_comma {
+            Some(true) => Notation::Comma,
+            Some(false) => Notation::Point,
+            None => dialect::notation(&head, separator)?,
+        };
+        let layout = Layout::of(&head, notation, table.header)?;
+        let (names, chosen) = (layout.names(), reader.variable.as_deref());
+        let columns = Columns { layout: &layout, names: &names, notation };
+        let labels = if wanted == Wanted::Labels { columns.of_labels(chosen)? } else { None };
+        let roles =
+            labels.map_or_else(|| columns.of_samples(chosen, table.drop_columns.as_deref()), Ok)?;
+
+        let rules = Rules { separator, notation, roles };
+        let of_role = |wanted| {
+            names
+                .iter()
+                .zip(&rules.roles)
+                .filter(move |pair| *pair.1 == wanted)
+                .map(|pair| pair.0.clone())
+        };
+        let estimated_rows =
+            (length as f64 / text.lines().len() as f64 * head.len() as f64) as usize;
+        let line = layout.body[0].line;
+        text.skip_lines(line - first_line)?;
+        Ok(Self {
+            text,
+            line,
+            pieces: VecDeque::new(),
+            taken: 0,
+            tally: Tally::default(),
+            last: None,
+            how: describe(&layout, &names, &rules),
+            columns: rules.roles.iter().filter(|&&role| role == Role::Feature).count(),
+            estimated_rows,
+            names: Names {
+                rows: Vec::new(),
+                columns: of_role(Role::Feature).collect(),
+                corner: of_role(Role::Name).collect(),
+            },
+            rules,
+        })
+    }
+
+    /// The next `most` rows, or all that are left.
+    pub(crate) fn read<T: Real>(&mut self, most: usize) -> Result<Data<T>, ErrorKind> {
+        let (mut values, mut names, mut rows) = (Vec::new(), self.names.clone(), 0);
+        // A wrong estimate costs nothing but address space, or a copy.
+        let expected = most.min(self.estimated_rows.saturating_add(self.estimated_rows / 16));
+        values.try_reserve_exact(expected.saturating_mul(self.columns)).ok();
+        while rows < most {
+            let Some(piece) = self.pieces.front_mut() else {
+                if self.parse_more()? { continue } else { break }
+            };
+            let end = piece.rows.min(self.taken.saturating_add(most - rows));
+            let taken = &piece.values[self.taken * self.columns..end * self.columns];
+            values.try_reserve(taken.len()).map_err(|_| ErrorKind::out_of_memory())?;
+            values.extend(taken.iter().map(|&value| T::of(value)));
+            check_range::<T>(piece.values.iter().copied().filter(|_| self.taken == 0))?;
+            let own = piece.names.get_mut(self.taken..end).unwrap_or_default();
+            names.rows.extend(own.iter_mut().map(std::mem::take));
+            (rows, self.taken) = (rows + end - self.taken, end);
+            if end == piece.rows {
+                self.pieces.pop_front();
+                self.taken = 0;
+            }
+        }
+        Ok(Data {
+            names,
+            ..Data::new(values, (rows, self.columns), Order::RowMajor, self.description())
+        })
+    }
+
+    /// Returns whether there was any text left.
+    fn parse_more(&mut self) -> Result<bool, ErrorKind> {
+        self.text.fill(PIECE_BYTES * PIECES_A_THREAD * rayon::current_num_threads())?;
+        let stretches = split(self.text.lines(), self.line);
+        if stretches.is_empty() && self.text.ended {
+            return self.check_last_row().map(|()| false);
+        }
+        let parse = |&(text, line): &(&[u8], usize)| Piece::parse(text, line, &self.rules);
+        let mut pieces: Vec<_> = stretches.par_iter().map(parse).collect();
+        // A cut inside quotes spoils what follows it, so that is parsed again in one go.
+        let is_cut = |at: &usize| {
+            pieces[*at].as_ref().is_ok_and(|piece| piece.used < stretches[*at].0.len())
+        };
+        if let Some(at) = (0..pieces.len().saturating_sub(1)).find(is_cut) {
+            let start: usize = stretches[..at].iter().map(|stretch| stretch.0.len()).sum();
+            pieces.truncate(at);
+            pieces.push(parse(&(&self.text.lines()[start..], stretches[at].1)));
+        }
+        let mut used = 0;
+        for piece in pieces {
+            let piece = piece?;
+            (used, self.line) = (used + piece.used, self.line + piece.lines);
+            self.tally.add(piece.tally);
+            self.last =
+                piece.names.last().map(|name| (name.clone(), piece.last_line)).or(self.last.take());
+            self.pieces.push_back(piece);
+        }
+        match (used, self.text.ended) {
+            (0, true) => {
+                return Err(Remedy::Separator.at(
+                    self.line,
+                    0,
+                    "a quote in this row is never closed",
+                ));
+            }
+            (0, false) => self.text.grow()?,
+            _ => self.text.consume(used),
+        }
+        Ok(true)
+    }
+
+    fn check_last_row(&self) -> Result<(), ErrorKind> {
+        let is_total = |name: &str| {
+            TOTALS.iter().any(|total| name.trim_end_matches(':').eq_ignore_ascii_case(total))
+        };
+        match &self.last {
+            Some((name, line)) if self.columns > 0 && is_total(name) => {
+                Err(ErrorKind::Unsupported(format!(
+                    "line {line}: the last row, {}, seems to sum up the others; remove or rename it",
+                    shown(name)
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// How the rows so far were read.
+    pub(crate) fn description(&self) -> String {
+        let (Tally { empty_rows, remarks, missing, first_missing }, mut how) =
+            (self.tally, self.how.clone());
+        for (count, one, many) in
+            [(empty_rows, "empty row", "empty rows"), (remarks, "comment", "comments")]
+        {
+            if count > 0 {
+                how += &format!(", {} skipped", counted(count, one, many));
+            }
+        }
+        if let Some((line, column)) = first_missing {
+            let cells = counted(missing, "missing cell", "missing cells");
+            how += &format!(", {cells} from line {line}, column {}", column + 1);
+        }
+        how
+    }
+}
+
+/// Whole `lines` in stretches, each with the number of its first line.
+fn split(mut lines: &[u8], mut line: usize) -> Vec<(&[u8], usize)> {
+    let mut stretches = Vec::new();
+    while !lines.is_empty() {
+        let least = PIECE_BYTES.min(lines.len()) - 1;
+        let end = memchr(b'\n', &lines[least..]).map_or(lines.len(), |at| least + at + 1);
+        stretches.push((&lines[..end], line));
+        line += memchr_iter(b'\n', &lines[..end]).count();
+        lines = &lines[end..];
+    }
+    stretches
+}
+
+fn describe(layout: &Layout<'_>, names: &[String], rules: &Rules) -> String {
+    let mut parts = vec![match rules.separator {
+        _ if layout.width == 1 => "one column of text".into(),
+        b',' => "comma-separated".into(),
+        b';' => "semicolon-separated".into(),
+        b'\t' => "tab-separated".into(),
+        b' ' => "space-separated".into(),
+        other => format!("separated by {:?}", char::from(other)),
+    }];
+    parts.extend((rules.notation == Notation::Comma).then(|| "decimal commas".into()));
+    parts.push(
+        layout.header.map_or("no header".into(), |row| format!("header on line {}", row.line)),
+    );
+    if layout.titles > 0 {
+        parts.push(format!("{} above the values skipped", counted(layout.titles, "row", "rows")));
+    }
+    let name = |column: usize| {
+        names
+            .get(column)
+            .filter(|name| !name.is_empty())
+            .cloned()
+            .unwrap_or_else(|| (column + 1).to_string())
+    };
+    let named =
+        if rules.roles.contains(&Role::Feature) { "row names from column" } else { "column" };
+    for (role, what) in [
+        (Role::Name, named),
+        (Role::Aside, "columns left out:"),
+        (Role::Empty, "empty columns left out:"),
+    ] {
+        let columns = Vec::from_iter(
+            (0..layout.width).filter(|&column| rules.roles[column] == role).map(name),
+        );
+        parts.extend((!columns.is_empty()).then(|| format!("{what} {}", some_of(&columns))));
+    }
+    parts.join(", ")
+}
