@@ -200,13 +200,13 @@ impl<'a> Data<'a> {
         frame: &Frame,
         buffer: &'b mut Vec<U>,
     ) -> MatMut<'b, U> {
-        let (rows, columns) = (samples.len(), self.features());
-        buffer.resize(rows * columns, U::zero());
-        let mut out = if self.is_row_major() {
-            MatMut::from_row_major_slice_mut(buffer, rows, columns)
-        } else {
-            MatMut::from_column_major_slice_mut(buffer, rows, columns)
-        };
+        let (shape, by_rows) = ((samples.len(), self.features()), self.is_row_major());
+        let (lines, length) = if by_rows { shape } else { (shape.1, shape.0) };
+        // Lines that lie a power of two apart evict each other from the cache.
+        let stride = length + if length.is_multiple_of(64) { 64 / size_of::<U>() } else { 0 };
+        buffer.resize(lines * stride, U::zero());
+        let out = MatMut::from_column_major_slice_with_stride_mut(buffer, length, lines, stride);
+        let mut out = if by_rows { out.transpose_mut() } else { out };
         self.read_into(samples.start, frame, out.rb_mut());
         out
     }

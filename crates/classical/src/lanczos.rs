@@ -16,6 +16,10 @@ use crate::data::{cross, largest};
 pub(crate) const DEFAULT_ITERATIONS: usize = 1000;
 /// Vectors beyond the count, so that convergence does not hang on the gap right after it.
 const SPARE: usize = 4;
+/// Narrow blocks need about half as many products in all, and below this width they are slow.
+const NARROWEST: usize = 16;
+/// Eigenvalues this close, for their size, may be copies of one.
+const ALIKE: f64 = 1e-4;
 /// The blocks that the basis holds before it restarts, and how many it then keeps.
 const BLOCKS: (usize, usize) = (10, 3);
 /// For a dense matrix, a full decomposition is faster below this many blocks, or after as many steps.
@@ -51,7 +55,8 @@ impl Lanczos {
         if matrix.nrows() > blocks * self.width() {
             let mut monitor = Monitor::start("Lanczos", Control::idle(), Some(DENSE_BLOCKS), 0)?;
             let product = |block: MatRef<'_, f64>| cross(matrix, block);
-            let (eigen, report) = self.solve(&product, matrix.nrows(), start, &mut monitor)?;
+            let (eigen, report) =
+                self.iterate(&product, (matrix.nrows(), self.width()), start, &mut monitor)?;
             if report.converged() {
                 return Ok(eigen);
             }
@@ -64,6 +69,26 @@ impl Lanczos {
         &self,
         product: Product<'_>,
         size: usize,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(Eigen<f64>, Report)> {
+        let narrow = (self.width() / 4).next_multiple_of(8).max(NARROWEST).min(self.width());
+        let (eigen, report) = self.iterate(product, (size, narrow), None, monitor)?;
+        // A block finds no more copies of an eigenvalue than it has vectors, so that many may hide more.
+        let are_copies = |run: &[f64]| {
+            let (first, last) = (run[0], run[narrow - 1]);
+            last.abs() > self.floor * eigen.values[0].abs() && first - last <= ALIKE * first.abs()
+        };
+        if report.converged() && eigen.values[..self.count - 1].windows(narrow).any(are_copies) {
+            return self.iterate(product, (size, self.width()), None, monitor);
+        }
+        Ok((eigen, report))
+    }
+
+    /// With blocks of `step` vectors. An iteration is as many products as the full width has.
+    fn iterate(
+        &self,
+        product: Product<'_>,
+        (size, step): (usize, usize),
         start: Option<&Mat<f64>>,
         monitor: &mut Monitor<'_>,
     ) -> Result<(Eigen<f64>, Report)> {
@@ -79,26 +104,34 @@ impl Lanczos {
         basis.resize_with(size, 0, |_, _| 0.0);
         let mut rest = match start {
             Some(start) => start.subcols(0, width).to_owned(),
-            None => Random::new(self.seed).normal_matrix(size, width),
+            None => Random::new(self.seed).normal_matrix(size, step),
         };
         let mut block = orthonormal(basis.as_ref(), rest)?;
+        let mut products = 0;
         loop {
-            let (first, used) = (basis.ncols(), basis.ncols() + width);
+            let (first, used) = (basis.ncols(), basis.ncols() + step);
             basis.resize_with(size, used, |i, j| block[(i, j - first)]);
             rest = product(block.as_ref());
             let overlaps = remove_span(basis.as_ref(), &mut rest);
             projected.get_mut(first..used, ..used).copy_from(overlaps.transpose());
+            products += step;
+            if used < width {
+                block = orthonormal(basis.as_ref(), rest)?;
+                continue;
+            }
             let ritz = factor::symmetric_eigen(projected.get(..used, ..used))?;
 
             let (residual, shortfall) = self.judge(&ritz, rest.as_ref());
-            let budget = monitor.step(residual, residual / shortfall, None);
+            let counts = products % width < step || shortfall <= 1.0;
+            let budget =
+                counts.then(|| monitor.step(residual, residual / shortfall, None)).flatten();
             if let Some(stop) = (shortfall <= 1.0).then_some(Stop::Converged).or(budget) {
                 let vectors = multiply(basis.as_ref(), ritz.vectors.subcols(0, width));
                 let eigen = Eigen { values: ritz.values[..width].into(), vectors };
                 return Ok((eigen, monitor.report(stop, residual)));
             }
             block = orthonormal(basis.as_ref(), rest)?;
-            if used + width > room {
+            if used + step > room {
                 let kept = BLOCKS.1 * width;
                 let best = multiply(basis.as_ref(), ritz.vectors.subcols(0, kept));
                 basis.truncate(size, kept);

@@ -9,6 +9,13 @@ pub fn zeros<T: bytemuck::Zeroable>(length: usize) -> Vec<T> {
     values
 }
 
+/// Like [`zeros`]; `None` if there is not the memory.
+pub fn try_zeros<T: bytemuck::Zeroable>(length: usize) -> Option<Vec<T>> {
+    let values: Vec<T> = bytemuck::try_zeroed_vec(length).ok()?;
+    prefer_huge_pages(values.as_ptr().cast(), length * size_of::<T>());
+    Some(values)
+}
+
 pub(crate) fn zero_matrix(rows: usize, columns: usize) -> Mat<f64> {
     let mut matrix = Mat::<f64>::with_capacity(rows, columns);
     prefer_huge_pages(matrix.as_ptr().cast(), rows * columns * size_of::<f64>());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::archive::shape_text;
-use crate::table::{TableRows, Wanted, is_table};
+use crate::table::{TableRows, Wanted, is_missing, is_table};
 use crate::writer::write_atomically;
 use crate::{Error, ErrorKind, Format, Reader, numpy, write_matrix};
 
@@ -14,6 +14,8 @@ pub struct Labels {
     pub values: Vec<i64>,
     /// The distinct names, sorted; none if the file has numbers.
     pub classes: Vec<String>,
+    /// The names of the samples, if a table has them beside the labels.
+    pub samples: Vec<String>,
     /// One line on how the file was read.
     pub description: String,
 }
@@ -38,33 +40,39 @@ pub struct Labels {
 /// As for [`Reader::read`], or [`ErrorKind::NotLabels`] for another shape or other values.
 pub fn read_labels(reader: &Reader, path: impl AsRef<Path>) -> Result<Labels, Error> {
     let path = path.as_ref();
-    let data = if is_table(path) {
-        let rows = TableRows::open(path, reader, Wanted::Labels);
-        rows.and_then(|mut rows| rows.read::<f64>(usize::MAX)).map_err(|kind| kind.at(path))?
-    } else {
-        reader.read::<f64>(path)?
+    let read_table = || {
+        let mut rows = TableRows::open(path, reader, Wanted::Labels)?;
+        Ok((rows.read::<f64>(usize::MAX)?, rows.labels))
     };
-    let (cells, labels) = (&data.names.rows, |(values, classes)| Labels {
-        values,
-        classes,
-        description: data.description.clone(),
-    });
+    let (data, cells) = if is_table(path) {
+        read_table().map_err(|kind: ErrorKind| kind.at(path))?
+    } else {
+        (reader.read::<f64>(path)?, Vec::new())
+    };
     let found = match (data.rows, data.columns) {
-        (_, 0) => of_cells(cells),
+        (_, 0) => of_cells(&cells),
         (1, _) | (_, 1) => whole_numbers(&data.values).map(|values| (values, Vec::new())),
         (rows, columns) => Err(format!(
             "labels must be one row or column, but the shape is {}",
             shape_text(&[rows, columns])
         )),
     };
-    found.map(labels).map_err(|cause| ErrorKind::NotLabels(cause).at(path))
+    let (values, classes) = found.map_err(|cause| ErrorKind::NotLabels(cause).at(path))?;
+    Ok(Labels { values, classes, samples: data.names.rows, description: data.description })
 }
 
+/// A class may well be called "none".
 fn of_cells(cells: &[String]) -> Result<(Vec<i64>, Vec<String>), String> {
     if let Some(at) =
-        cells.iter().position(|cell| ["", "NA", "N/A", "NaN"].contains(&cell.as_str()))
+        cells.iter().position(|cell| is_missing(cell) && !cell.eq_ignore_ascii_case("none"))
     {
         return Err(format!("label {at} (counting from 0) is missing"));
+    } else if let Some(at) =
+        cells.iter().position(|cell| cell.contains(char::REPLACEMENT_CHARACTER))
+    {
+        return Err(format!(
+            "label {at} (counting from 0) is not UTF-8; save the file as CSV UTF-8"
+        ));
     } else if let Ok(numbers) = cells.iter().map(|cell| cell.parse()).collect::<Result<Vec<_>, _>>()
     {
         return Ok((whole_numbers(&numbers)?, Vec::new()));

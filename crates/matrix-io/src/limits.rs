@@ -49,7 +49,7 @@ pub(crate) fn check_not_empty(shape: &[usize]) -> Result<(), ErrorKind> {
 /// `count` zeros, if they take at most `limit` bytes.
 pub(crate) fn allocate<T: Real>(count: usize, limit: u64) -> Result<Vec<T>, ErrorKind> {
     check_expansion::<T>(count, limit)?;
-    bytemuck::try_zeroed_vec(count).map_err(|()| ErrorKind::out_of_memory())
+    core_linalg::panel::try_zeros(count).ok_or_else(ErrorKind::out_of_memory)
 }
 
 /// An empty vector with room for `count` values.

@@ -18,6 +18,7 @@ use serde_json::json;
 use sparse_coding::Image;
 
 use crate::{
+    matching::{Fitted, check_order},
     options::Common,
     output::{self, Output},
 };
@@ -40,6 +41,8 @@ pub(crate) struct Job<'a> {
     failure: Option<String>,
     /// The input's column that holds the labels.
     pub(crate) label_column: Option<String>,
+    /// For `apply`.
+    pub(crate) fitted: Fitted,
     /// The number of the first sample of the block at hand.
     pub(crate) first_sample: usize,
     /// Sums over the blocks so far, each with its count.
@@ -69,6 +72,7 @@ impl<'a> Job<'a> {
             record: json!({ "input": options.input_settings() }),
             failure: None,
             label_column: None,
+            fitted: Fitted::default(),
             first_sample: 0,
             means: BTreeMap::new(),
             lists: BTreeMap::new(),
@@ -88,9 +92,18 @@ impl<'a> Job<'a> {
         Ok(self.reader())
     }
 
-    pub(crate) fn start_block(&mut self, first_sample: usize, names: &Names) {
+    pub(crate) fn start_block(&mut self, first_sample: usize, names: &Names) -> Result<()> {
         self.first_sample = first_sample;
         self.output.names = names.clone();
+        if first_sample == 0 && !names.columns.is_empty() {
+            self.record["features"] = json!(names.columns);
+            check_order(
+                "feature",
+                0,
+                [("the fit", &self.fitted.features), ("the input", &names.columns)],
+            )?;
+        }
+        Ok(())
     }
 
     pub(crate) fn knows_input(&self) -> bool {
@@ -99,7 +112,7 @@ impl<'a> Job<'a> {
 
     pub(crate) fn read<T: Real>(&mut self, path: &Path) -> Result<Data<T>> {
         let data = self.whole_reader()?.read::<T>(path)?;
-        self.start_block(0, data.names());
+        self.start_block(0, data.names())?;
         self.note_input(path, data.matrix().shape(), data.description())?;
         Ok(data)
     }
@@ -108,7 +121,7 @@ impl<'a> Job<'a> {
     pub(crate) fn read_stored<T: Real>(&mut self, path: &Path) -> Result<Stored<T>> {
         let data = self.whole_reader()?.read_stored::<T>(path)?;
         if let Stored::Dense(data) = &data {
-            self.start_block(0, data.names());
+            self.start_block(0, data.names())?;
         }
         self.note_input(path, data.shape(), data.description())?;
         Ok(data)

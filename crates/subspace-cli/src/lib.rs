@@ -5,6 +5,7 @@
 mod commands;
 mod hints;
 mod job;
+mod matching;
 mod options;
 mod output;
 mod plots;

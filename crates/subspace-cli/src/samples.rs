@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use classical::{Moments, Real};
 use matrix_io::{Blocks, Data, Format, Reader};
 
-use crate::{hints, job::Job};
+use crate::{hints, job::Job, matching::check_order};
 
 /// A matrix with more values than this, 256 MiB of `f64`, is read in blocks of so many.
 pub(crate) const LARGE: usize = 1 << 25;
@@ -70,7 +70,7 @@ impl<T: Real> Samples<T> {
             job.note_file("y", path)?;
             whole.push(data);
         }
-        Ok(Self::Whole(whole))
+        check_views(0, &whole).map(|()| Self::Whole(whole))
     }
 
     /// `None` if the input is to be read whole, which is left to the caller.
@@ -113,8 +113,12 @@ impl<T: Real> Samples<T> {
                 first + rows[shorter]
             );
             let Some(blocks) = blocks.into_iter().collect::<Option<Vec<_>>>() else { break };
-            job.start_block(first, blocks[0].names());
-            work(job, &blocks).map_err(|error| placed(error, first))?;
+            job.start_block(first, blocks[0].names())?;
+            check_views(first, &blocks)?;
+            if let Err(error) = work(job, &blocks) {
+                job.say(&format!("{}: so far {}", views[0].path.display(), files[0].description()));
+                return Err(placed(error, first));
+            }
             first += rows[0];
         }
         if !job.knows_input() {
@@ -139,6 +143,15 @@ impl<T: Real> Samples<T> {
         })?;
         Ok((moments, features))
     }
+}
+
+fn check_views<T>(first: usize, views: &[Data<T>]) -> Result<()> {
+    let [x, y] = views else { return Ok(()) };
+    check_order(
+        "sample",
+        first,
+        [("the first view", &x.names().rows), ("the second", &y.names().rows)],
+    )
 }
 
 fn open(views: &[View]) -> Result<Vec<Blocks>> {

@@ -70,6 +70,28 @@ fn a_column_of_labels_is_no_feature() {
 }
 
 #[test]
+fn names_that_gainsay_the_order_are_refused() {
+    let scratch = Scratch::new();
+    let write = |name, text: &str| fs::write(scratch.path(name), text).unwrap();
+    write("t.csv", TABLE);
+    write("rows.csv", "name,y\nc,1\nd,0\n=a,1\n<b>&,0\ne,1\nf,0\n");
+    write("columns.csv", "=width,<length>\n1,2\n");
+    for command in ["cca t.csv rows.csv", "lda t.csv rows.csv", "lda t.csv rows.csv --block-rows 4"]
+    {
+        assert!(scratch.run(&format!("{command} --out out"), 1).contains("sample 1 is \"=a\""));
+    }
+    scratch.run("lda t.csv t.csv --labels-var kind --out fit", 0);
+    assert!(
+        scratch.run("apply fit/model.subspace columns.csv --out out", 1).contains("feature 1 is")
+    );
+
+    // Sorted, these classes would take the numbers of the others.
+    write("new.csv", &TABLE.replace("red", "white").replace("blue", "red"));
+    scratch.run("apply fit/model.subspace new.csv --truth new.csv --truth-var kind --out out", 0);
+    assert_eq!(scratch.report()["accuracy"], 0.0);
+}
+
+#[test]
 fn a_doubt_names_the_option_that_settles_it() {
     let scratch = Scratch::new();
     fs::write(scratch.path("t.csv"), "0,1,2\n0.5,3,4\n7,8,1\n").unwrap();
@@ -123,6 +145,11 @@ fn streams_give_the_results_of_whole_matrices() {
     assert!(
         scratch.run("rpca x.npy --out other --block-rows 7", 1).contains("all samples at once")
     );
+    scratch.run("lrr b.csv --out model --overwrite", 0);
+    scratch.run("apply model/model.subspace b.csv --out out --overwrite --block-rows 1", 0);
+    let z = scratch.read("out/left.npy") * scratch.read("out/right.npy").transpose();
+    let corrected = z * scratch.read("model/corrected.npy");
+    assert!((corrected - scratch.read("out/corrected.npy")).norm_max() < 1e-8);
     scratch.write("short.npy", &b.subrows(0, 14).to_owned());
     assert!(
         scratch.run("cca a.npy short.npy --out other --block-rows 7", 1).contains("ends after 14")

@@ -157,8 +157,7 @@ impl KernelPca {
         let product = |block: MatRef<'_, f64>| {
             centred(matrix.times(centred(block.to_owned()).as_ref())) * Scale(scale.recip())
         };
-        let (Eigen { values, vectors }, report) =
-            lanczos.solve(&product, size, None, &mut monitor)?;
+        let (Eigen { values, vectors }, report) = lanczos.solve(&product, size, &mut monitor)?;
 
         let is_given = matches!(self.kernel, Kernel::Precomputed);
         let rounding = if is_given { data.rounding() / (size as f64).sqrt() } else { f64::EPS };
@@ -168,7 +167,7 @@ impl KernelPca {
         if is_given || matches!(self.kernel, Kernel::Own(_)) {
             let probe = Lanczos { count: 1, relative: 1e-3, floor: 1e-6, ..lanczos };
             let mut brief = Monitor::start("kernel PCA", Control::idle(), Some(20), 0)?;
-            let lowest = probe.solve(&|block| -product(block), size, None, &mut brief)?.0.values[0];
+            let lowest = probe.solve(&|block| -product(block), size, &mut brief)?.0.values[0];
             negative = (lowest > null).then_some(-lowest * scale);
         }
         let eigenvalues = positive(&values[..count], null, scale)?;

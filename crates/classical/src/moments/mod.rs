@@ -221,15 +221,13 @@ impl Scatter {
         sizes: &[(usize, f64)],
         rounding: f64,
     ) -> Self {
-        let (Sums { products, totals }, features) = (sums, frame.features());
+        let (Sums { products: mut within, totals }, features) = (sums, frame.features());
         let shifts = Mat::from_fn(features, sizes.len(), |j, c| totals[(j, c)] / sizes[c].1.sqrt());
-        let excess = core_linalg::product::gram(shifts.as_ref());
-        let mut within = Vec::with_capacity(features * features);
-        for j in 0..features {
-            within.extend(
-                products.col_as_slice(j).iter().zip(excess.col_as_slice(j)).map(|(a, b)| a - b),
-            );
-            within[j * features + j] = within[j * features + j].max(0.0);
+        for (j, column) in within.chunks_exact_mut(features).enumerate() {
+            for shift in (0..sizes.len()).map(|c| &shifts.col_as_slice(c)[j..]) {
+                column[j..].iter_mut().zip(shift).for_each(|(sum, x)| *sum -= x * shift[0]);
+            }
+            column[j] = column[j].max(0.0);
         }
         let class = |(c, &(label, weight)): (usize, &(usize, f64))| {
             let mean = (0..features).map(|j| anchors[(j, c)] + totals[(j, c)] / weight).collect();

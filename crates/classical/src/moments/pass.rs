@@ -5,6 +5,7 @@ use std::ops::Range;
 use core_linalg::{
     Mat, MatRef, Real,
     faer::{Accum, MatMut, reborrow::ReborrowMut},
+    panel,
     product::{gram_into, multiply},
 };
 
@@ -24,8 +25,8 @@ pub(crate) enum Roles<'a> {
 }
 
 pub(super) struct Sums {
-    /// The lower triangle of Σ x·xᵀ.
-    pub(super) products: Mat<f64>,
+    /// The lower triangle of Σ x·xᵀ, column by column.
+    pub(super) products: Vec<f64>,
     /// Σ x for each class, a column each.
     pub(super) totals: Mat<f64>,
 }
@@ -35,13 +36,16 @@ pub(super) fn sums<T: Real>(data: Data<'_>, frame: &Frame, roles: Roles<'_>) -> 
     let features = data.features();
     let leaf = (SAMPLES_PER_FEATURE * features).max(WORK_PER_THREAD / (features * (features + 32)));
     let add = |mut sums: Sums, next: Sums| {
-        sums.products += next.products;
+        for lower in (0..features).map(|j| j * features + j..(j + 1) * features) {
+            let pairs = sums.products[lower.clone()].iter_mut().zip(&next.products[lower]);
+            pairs.for_each(|(sum, more)| *sum += more);
+        }
         sums.totals += next.totals;
         sums
     };
     let sums =
         fold(0..data.samples(), leaf, &|samples| leaf_sums::<T>(data, samples, frame, roles), &add);
-    (0..features).all(|j| sums.products[(j, j)].is_finite()).then_some(sums)
+    (0..features).all(|j| sums.products[j * features + j].is_finite()).then_some(sums)
 }
 
 fn leaf_sums<T: Real>(
@@ -53,7 +57,7 @@ fn leaf_sums<T: Real>(
     let features = data.features();
     let classes = if let Roles::Classes(_, anchors) = roles { anchors.ncols() } else { 1 };
     let (mut totals, mut buffer) = (Mat::zeros(features, classes), Vec::new());
-    let mut products = Mat::<T>::zeros(features, features);
+    let mut products = panel::zeros::<T>(features * features);
     for run in runs(samples, block_samples(features)) {
         let block = match roles {
             Roles::Classes(classes, anchors) => {
@@ -74,9 +78,10 @@ fn leaf_sums<T: Real>(
             }
             _ => weighted_block(data, run, frame, roles, &mut buffer, &mut totals),
         };
-        gram_into(products.as_mut(), Accum::Add, block.transpose());
+        let out = MatMut::from_column_major_slice_mut(&mut products, features, features);
+        gram_into(out, Accum::Add, block.transpose());
     }
-    Sums { products: core_linalg::product::cast(products), totals }
+    Sums { products: products.into_iter().map(T::widen).collect(), totals }
 }
 
 /// The samples times the roots of their weights. Adds their weighted sum to `totals`.

@@ -134,7 +134,7 @@ fn solve(
         let lanczos = Lanczos { count, relative, floor: 8.0 * noise, seed: settings.seed };
         let (mut eigen, report) = stages.run(0.0..1.0, |control| {
             let mut monitor = settings.monitor(control, DEFAULT_ITERATIONS)?;
-            let (eigen, report) = lanczos.solve(product, features, None, &mut monitor)?;
+            let (eigen, report) = lanczos.solve(product, features, &mut monitor)?;
             monitor.finish(report.clone(), (eigen, report))
         })?;
         eigen.values.truncate(count);

@@ -84,6 +84,17 @@ fn the_sign_survives_a_tie() {
 }
 
 #[test]
+fn krylov_finds_more_copies_of_an_eigenvalue_than_its_blocks_hold() {
+    let values = Vec::from_iter((0..60).map(|k| if k < 22 { 2.0 } else { f64::powi(0.7, k - 22) }));
+    let pca = Pca::new().components(24).solver(PcaSolver::Krylov);
+    assert_near(
+        &pca.fit(planted((300, 280), &values, 0).0).unwrap().singular_values(),
+        &values[..24],
+        1e-8,
+    );
+}
+
+#[test]
 fn a_flat_spectrum_gives_the_planted_axes() {
     let (data, axes) =
         planted((600, 300), &Vec::from_iter((0..300).map(|i| 2.0 - f64::from(i) / 300.0)), 0);

@@ -95,7 +95,7 @@ fn cholesky_tells_definite_from_indefinite() {
     let with_corner = |corner| Mat::from_fn(2, 2, |i, j| [[4.0, 0.0], [2.0, corner]][i][j]);
     let mut definite = with_corner(10.0);
     assert!(factor::cholesky_in_place(definite.as_mut()));
-    assert_eq!((definite[(0, 0)], definite[(1, 0)], definite[(1, 1)]), (2.0, 1.0, 3.0));
+    assert_eq!(definite, Mat::from_fn(2, 2, |i, j| [[2.0, 0.0], [1.0, 3.0]][i][j]));
     assert!(!factor::cholesky_in_place(with_corner(0.999).as_mut()));
 }
 

@@ -2,7 +2,7 @@
 
 use core_linalg::{
     Dense, Mat, MatRef, Matrix, Missing, Real, Result, check, model_file::Model, model_methods,
-    threshold::Factors,
+    product::multiply, threshold::Factors,
 };
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,18 @@ impl<T: Real> LrrModel<T> {
         }
         let span = Subspace::from_orthonormal(self.svd.left.clone().transposed(), Missing::Reject);
         Ok(self.represent(span.project_robust(samples)?.0.as_ref())?.with_original(samples))
+    }
+
+    /// The Z of what [`transform`](Self::transform) `found`, as left · rightᵀ with the same right
+    /// factor for all samples, so that the left ones of several batches can be stacked.
+    ///
+    /// # Errors
+    ///
+    /// It comes from a model of another number of samples.
+    pub fn factors(&self, found: &Representation<T>) -> Result<(Mat<T>, MatRef<'_, T>)> {
+        let right = self.svd.right.view();
+        check::size("the number of fitted samples", found.right().nrows(), right.nrows())?;
+        Ok((multiply(found.left(), multiply(found.right().transpose(), right).as_ref()), right))
     }
 
     fn represent(&self, samples: MatRef<'_, T>) -> Result<Representation<T>> {

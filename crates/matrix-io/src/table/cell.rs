@@ -45,7 +45,7 @@ impl Notation {
     #[cold]
     fn read_rare(self, cell: &str) -> Cell {
         let is = |word: &str| cell.eq_ignore_ascii_case(word);
-        if MISSING.iter().any(|word| is(word)) {
+        if is_missing(cell) {
             return Cell::Missing;
         } else if is("true") || is("false") {
             return Cell::Number(f64::from(is("true")));
@@ -65,7 +65,8 @@ impl Notation {
             Self::Comma => (',', '.'),
         };
         // Fortran writes its exponents with a D.
-        let cell = cell.replace('−', "-").replace(['D', 'd'], "e");
+        let exponents: &[char] = if cell.contains(decimal) { &['D', 'd'] } else { &[] };
+        let cell = cell.replace('−', "-").replace(exponents, "e");
         let (whole, fraction) = cell.split_at(cell.find(decimal).unwrap_or(cell.len()));
         let (sign, digits) = whole.split_at(usize::from(whole.starts_with(['-', '+'])));
         let groups = Vec::from_iter(digits.split(|c| c == group || GROUP_MARKS.contains(&c)));
@@ -80,6 +81,10 @@ impl Notation {
         (fraction.len() != 1 && (groups.len() == 1 || groups.iter().enumerate().all(is_group)))
             .then(|| format!("{sign}{}{}", groups.concat(), fraction.replacen(decimal, ".", 1)))
     }
+}
+
+pub(crate) fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 #[inline]

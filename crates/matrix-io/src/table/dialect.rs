@@ -20,8 +20,9 @@ pub(super) fn declared_separator(head: &[u8]) -> Option<u8> {
     }
 }
 
-/// The separator that leaves the most of the text in numbers; `None` for a single column.
-pub(super) fn separator(head: &[u8], decimal_comma: Option<bool>) -> Option<u8> {
+/// The separator that leaves the most of the text in numbers; `None` for a single column. If that
+/// `is_text`, spaces part only numbers.
+pub(super) fn separator(head: &[u8], decimal_comma: Option<bool>, is_text: bool) -> Option<u8> {
     let is_number =
         |cell: &&String| Notation::Point.is_number(cell) || Notation::Comma.is_number(cell);
     let in_numbers = |row: &Row| row.cells.iter().filter(is_number).map(String::len).sum::<usize>();
@@ -37,7 +38,9 @@ pub(super) fn separator(head: &[u8], decimal_comma: Option<bool>) -> Option<u8> 
         SEPARATORS.into_iter().filter(|&mark| mark != b',' || decimal_comma != Some(true));
     let best = candidates.filter_map(vote).min_by_key(|&(_, numbers)| Reverse(numbers));
     let finds_numbers = |vote: &(u8, usize)| vote.1 > 0;
-    let spaces = || vote(b' ').filter(finds_numbers);
+    let last = Records::new(head, b' ').rows(0, VOTERS).take(VOTERS).last().filter(|_| is_text);
+    let is_one_name = last.is_some_and(|row| !row.cells.iter().all(|cell| is_number(&cell)));
+    let spaces = || vote(b' ').filter(|vote| finds_numbers(vote) && !is_one_name);
     best.filter(finds_numbers).or_else(spaces).or(best).map(|vote| vote.0)
 }
 

@@ -3,20 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::cell::{Cell, Notation};
+use super::cell::{Cell, Notation, is_dressed_number};
 use super::records::Row;
-use super::{Remedy, shown};
+use super::{Remedy, Wanted, numbered, shown};
 use crate::ErrorKind;
-
-/// So many whole numbers in even steps may be names, even above whole numbers.
-const LONG_RUN: usize = 8;
 
 pub(super) struct Layout<'a> {
     pub(super) header: Option<&'a Row>,
     /// The head's rows of values, of which there is at least one.
     pub(super) body: Vec<&'a Row>,
     /// The other rows above them.
-    pub(super) titles: usize,
+    pub(super) titles: Vec<&'a Row>,
+    /// Whether a `#` or `%` starts a comment, and not most rows' names.
+    pub(super) has_remarks: bool,
     pub(super) width: usize,
 }
 
@@ -25,13 +24,26 @@ impl<'a> Layout<'a> {
         rows: &'a [Row],
         notation: Notation,
         header: Option<bool>,
+        wanted: Wanted,
     ) -> Result<Self, ErrorKind> {
-        let shape = Shape::of(rows, notation);
+        let mut shape = Shape::of(rows, notation);
+        // One column of classes may mix names, which recur, with numbers.
+        let mut names = Vec::from_iter(
+            rows.iter().map(|row| row.cell(0)).filter(|cell| notation.is_text(cell)),
+        );
+        names.sort_unstable();
+        if wanted == Wanted::Labels && shape.width == 1 && !names.is_sorted_by(|a, b| a < b) {
+            shape.numeric = vec![false];
+        }
         let first = rows.iter().position(|row| shape.holds_values(row));
         let (header, start) = match (header, first) {
             (Some(false), _) => (None, 0),
             (Some(true), _) => {
-                let at = rows.iter().position(|row| shape.may_name(row)).unwrap_or(0);
+                let named = (0..rows.len()).find(|&at| shape.may_name(&rows[at]));
+                // A comment is the header only if the values follow it.
+                let better = (0..first.unwrap_or(0))
+                    .find(|&at| shape.may_name(&rows[at]) && !rows[at].is_remark());
+                let at = better.or(named).unwrap_or(0);
                 (rows.get(at), at + 1)
             }
             (None, _) if !shape.numeric.contains(&true) => shape.header_of_text(rows),
@@ -42,13 +54,31 @@ impl<'a> Layout<'a> {
                 (shape.header_among(&rows[..at]), at)
             }
         };
-        let is_body = |row: &&Row| !row.is_remark() || shape.holds_values(row);
-        let body = Vec::from_iter(rows.iter().skip(start).filter(is_body));
+        let below = rows.get(start..).unwrap_or_default();
+        let marked = below.iter().filter(|row| row.is_remark() && shape.holds_values(row)).count();
+        let has_remarks = 2 * marked <= below.len();
+        let is_body = |row: &&Row| !(has_remarks && row.is_remark());
+        let body = Vec::from_iter(below.iter().filter(is_body));
         let Some(first) = body.first() else {
             return Err(ErrorKind::Empty("the table has no rows of values".into()));
         };
-        let above = rows.iter().take_while(|row| row.line < first.line).count();
-        Ok(Self { header, titles: above - usize::from(header.is_some()), body, width: shape.width })
+        let is_title = |row: &&Row| {
+            row.line < first.line && header.is_none_or(|header| header.line != row.line)
+        };
+        if let Some(header) =
+            header.filter(|header| header.filled() > shape.width && !header.is_remark())
+        {
+            let cause =
+                format!("the header has {} names for {} columns", header.filled(), shape.width);
+            return Err(Remedy::SkipLines.at(header.line, shape.width, cause));
+        }
+        Ok(Self {
+            header,
+            titles: rows.iter().filter(is_title).collect(),
+            has_remarks,
+            body,
+            width: shape.width,
+        })
     }
 
     /// A name for each column, or none at all.
@@ -65,6 +95,9 @@ impl<'a> Layout<'a> {
         let ends_empty = self.body.iter().all(|row| row.cell(self.width - 1).is_empty());
         if names.len() + 1 == self.width && !ends_empty {
             names.insert(0, String::new());
+        }
+        if names.iter().skip(self.width).any(|name| !name.is_empty()) {
+            return Vec::new();
         }
         names.resize(self.width, String::new());
         names
@@ -132,45 +165,53 @@ impl Shape {
         candidates.min_by_key(|row| (row.is_remark(), Reverse(row.filled().min(self.width))))
     }
 
-    /// The header, and the place of the first row of values.
+    /// The header, and the place of the first row of values, given the `first` sound one.
     fn header_of_numbers<'a>(
         &self,
         rows: &'a [Row],
         first: usize,
     ) -> Result<(Option<&'a Row>, usize), ErrorKind> {
         let header = self.header_among(&rows[..first]);
+        let is_below = |row: &Row| header.is_some_and(|header| header.line < row.line);
         let is_doubtful = |row: &&Row| {
             let is_all_numbers = !row.cells.iter().any(|cell| self.notation.is_text(cell));
-            let is_above_header = header.is_some_and(|header| row.line < header.line);
-            let fits = row.cells.len() == self.width && self.numbers(row) > 0 && !is_above_header;
-            !row.is_remark() && (fits || is_all_numbers)
+            let is_above = header.is_some_and(|header| row.line < header.line);
+            let fits = row.cells.len() == self.width && self.numbers(row) > 0 && !is_above;
+            !row.is_remark() && !is_below(row) && (fits || is_all_numbers)
         };
         if let Some(row) = rows[..first].iter().find(is_doubtful) {
             return Err(self.doubt(row));
         }
         if header.is_some_and(|header| !header.is_remark()) {
-            return Ok((header, first));
+            // Reading a sample that is unsound says why.
+            let is_sample =
+                |row: &Row| is_below(row) && !row.is_remark() && !self.may_be_units(row);
+            return Ok((header, rows[..first].iter().position(is_sample).unwrap_or(first)));
         }
         let (row, below) = (&rows[first], &rows[first + 1..]);
-        let is_index = |(at, row): (usize, &Row)| {
-            self.notation.is_text(row.cell(0)) || row.cell(0) == at.to_string()
-        };
-        let run = self.run(row);
-        // This is how pandas saves a frame whose columns have no names.
-        if run > 1 && row.cell(0).is_empty() && below.iter().enumerate().all(is_index) {
+        if numbered::is_header(row, below, self.notation) {
             return Ok((Some(row), first + 1));
-        }
-        let has_fraction = |row: &Row| self.values(row).any(|(_, cell)| cell.contains(['.', ',']));
-        let stands_out = if run >= LONG_RUN {
-            below.first().is_some_and(|next| self.run(next) == 0)
-        } else {
-            run > 2 && below.iter().any(has_fraction)
-        };
-        if stands_out {
+        } else if numbered::may_be_header(row, below, self.notation) {
             let cause = "this row counts up, so it may name the columns or hold values";
             return Err(Remedy::Header.at(row.line, 0, cause));
         }
         Ok((header, first))
+    }
+
+    /// Or a rule under the header. Marks such as `n.d.` and `<LOD` stand for values.
+    fn may_be_units(&self, row: &Row) -> bool {
+        let is_rule = row
+            .cells
+            .iter()
+            .all(|cell| cell.len() != 1 && cell.chars().all(|c| "-=_:+|".contains(c)));
+        let is_mark = |cell: &str| {
+            cell.starts_with(['<', '>', '#'])
+                || ["-", "nd"].contains(&&*cell.replace('.', "").to_lowercase())
+        };
+        let mut text =
+            self.values(row).map(|value| value.1).filter(|cell| self.notation.is_text(cell));
+        is_rule
+            || self.numbers(row) == 0 && text.any(|cell| !is_mark(cell) && !is_dressed_number(cell))
     }
 
     /// The error for a row above the values that has numbers too.
@@ -183,19 +224,6 @@ impl Shape {
             }
             None => ragged(row.line, row.cells.len(), self.width),
         }
-    }
-
-    /// How many whole numbers rise in even steps, if all do but perhaps the last; otherwise 0.
-    fn run(&self, row: &Row) -> usize {
-        let cells = Vec::from_iter(
-            self.values(row).map(|value| value.1).skip_while(|cell| cell.is_empty()),
-        );
-        let numbers =
-            Vec::from_iter(cells.iter().map_while(|cell| cell.parse::<i32>().ok().map(i64::from)));
-        let [first, second, ..] = numbers[..] else { return 0 };
-        let steps =
-            numbers.windows(2).take_while(|pair| pair[1] - pair[0] == second - first).count();
-        if second > first && steps + 2 >= cells.len() { steps + 1 } else { 0 }
     }
 
     /// Classes recur, and their column's name does not.

@@ -5,6 +5,7 @@
 mod cell;
 mod dialect;
 mod layout;
+mod numbered;
 mod piece;
 mod records;
 mod roles;
@@ -14,6 +15,7 @@ mod write;
 
 use std::path::Path;
 
+pub(crate) use cell::is_missing;
 pub(crate) use rows::{TableRows, Wanted};
 pub(crate) use write::{write_header, write_labels, write_rows, write_triplets};
 

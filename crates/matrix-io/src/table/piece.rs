@@ -12,6 +12,20 @@ pub(super) struct Rules {
     pub(super) separator: u8,
     pub(super) notation: Notation,
     pub(super) roles: Vec<Role>,
+    pub(super) has_remarks: bool,
+}
+
+impl Rules {
+    /// Whether a quoted cell has a line with as many numbers as a row, as after a stray quote.
+    fn may_hide_rows(&self, cell: &[u8]) -> bool {
+        let features = self.roles.iter().filter(|&&role| role == Role::Feature).count();
+        let is_row = |line: &[u8]| {
+            let cells = line.split(|&byte| byte == self.separator);
+            let numbers = cells.filter(|cell| matches!(self.notation.read(cell), Cell::Number(_)));
+            line.contains(&self.separator) && numbers.count() >= features.max(1)
+        };
+        cell.contains(&b'\n') && cell.split(|&byte| byte == b'\n').any(is_row)
+    }
 }
 
 /// What has been passed over or found missing.
@@ -37,6 +51,7 @@ impl Tally {
 pub(super) struct Piece {
     pub(super) values: Vec<f64>,
     pub(super) names: Vec<String>,
+    pub(super) labels: Vec<String>,
     pub(super) rows: usize,
     pub(super) last_line: usize,
     pub(super) tally: Tally,
@@ -54,14 +69,19 @@ impl Piece {
                 piece.tally.empty_rows += 1;
                 continue;
             }
-            let (values, names, tally) = (piece.values.len(), piece.names.len(), piece.tally);
-            if let Err(error) = piece.add_row(&records, first_line + before, rules) {
-                if !records.cells().next().is_some_and(is_remark) {
-                    return Err(error);
-                }
-                piece.values.truncate(values);
-                piece.names.truncate(names);
-                piece.tally = Tally { remarks: tally.remarks + 1, ..tally };
+            let (line, spans_lines) = (first_line + before, records.lines > before + 1);
+            let is_comment = rules.has_remarks && records.cells().next().is_some_and(is_remark);
+            if spans_lines && (is_comment || records.cells().any(|cell| rules.may_hide_rows(cell)))
+            {
+                let cause = format!(
+                    "a quote runs from here over {} lines that look like rows",
+                    records.lines - before
+                );
+                return Err(Remedy::Separator.at(line, 0, cause));
+            } else if is_comment {
+                piece.tally.remarks += 1;
+            } else {
+                piece.add_row(&records, line, rules)?;
             }
         }
         piece.tally.empty_rows += records.blank_lines;
@@ -88,6 +108,7 @@ impl Piece {
                     }
                     Cell::Text => return Err(not_a_number(line, column, &text_of(cell))),
                 }),
+                Role::Label => self.labels.push(text_of(cell)),
                 Role::Name => self.names.push(text_of(cell)),
                 Role::Empty if !cell.trim_ascii().is_empty() => {
                     let cause = "this column has no name, and was empty in the first rows";

@@ -120,9 +120,12 @@ impl Row {
     }
 }
 
-/// Whether a row that starts with this cell is a comment, should it not be one of values.
+/// Whether a row that starts with this cell is a comment. `#DIV/0!` and `####` are a spreadsheet's errors.
 pub(super) fn is_remark(cell: &[u8]) -> bool {
-    let is_spreadsheet_error = cell.ends_with(b"!") || cell == b"#N/A" || cell == b"#NAME?";
-    cell.starts_with(b"%")
-        || cell.starts_with(b"#") && (cell.contains(&b' ') || !is_spreadsheet_error)
+    let is_of_error =
+        |byte: &u8| byte.is_ascii_uppercase() || b"#/0!?".contains(byte) || !byte.is_ascii();
+    match cell {
+        [b'#', rest @ ..] => rest.len() < 2 || !rest.iter().all(is_of_error),
+        _ => cell.starts_with(b"%"),
+    }
 }

@@ -14,6 +14,8 @@ pub(super) enum Role {
     Feature,
     /// Its text names the row. At most one column does.
     Name,
+    /// Its text is the row's class.
+    Label,
     Aside,
     /// It has neither a name nor cells, as after a separator at each line's end.
     Empty,
@@ -52,7 +54,11 @@ impl Columns<'_> {
                 (0..roles.len()).rfind(|&j| roles[j] == Role::Aside && !self.holds_text(j));
             numeric.into_iter().for_each(|column| roles[column] = Role::Feature);
         }
-        if !roles.contains(&Role::Feature) {
+        if !roles.contains(&Role::Feature) && dropped.is_some() {
+            return Err(ErrorKind::Empty(
+                "no column of numbers is left beside those that are dropped".into(),
+            ));
+        } else if !roles.contains(&Role::Feature) {
             let (row, cause) =
                 (self.layout.body[0], "is not a number, and no other column has numbers");
             return Err(Remedy::Separator.at(
@@ -61,12 +67,16 @@ impl Columns<'_> {
                 format!("{} {cause}", shown(row.cell(0))),
             ));
         }
+        Ok(self.with_row_names(roles))
+    }
+
+    fn with_row_names(&self, mut roles: Vec<Role>) -> Vec<Role> {
         let aside = || (0..roles.len()).filter(|&column| roles[column] == Role::Aside);
         let name = aside()
             .find(|&j| self.holds_text(j))
             .or_else(|| aside().find(|&j| self.numbers_samples(j)));
         name.into_iter().for_each(|column| roles[column] = Role::Name);
-        Ok(roles)
+        roles
     }
 
     /// The roles for reading the column of labels as text; `None` if no one column stands out.
@@ -84,9 +94,9 @@ impl Columns<'_> {
                     only(&|column| self.holds_text(column) && !self.numbers_samples(column))
                 }),
         };
-        Ok(column.map(|label| {
-            all().map(|j| if j == label { Role::Name } else { Role::Aside }).collect()
-        }))
+        let roles =
+            |label| all().map(|j| if j == label { Role::Label } else { Role::Aside }).collect();
+        Ok(column.map(|label| self.with_row_names(roles(label))))
     }
 
     fn role(&self, column: usize) -> Result<Role, ErrorKind> {

@@ -22,12 +22,26 @@ use crate::{Data, ErrorKind, Names, Reader, Real};
 const PIECE_BYTES: usize = 1 << 18;
 const PIECES_A_THREAD: usize = 8;
 /// A last row under such a name is no sample.
-const TOTALS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "mean", "average"];
+const TOTALS: [&str; 13] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "mean",
+    "average",
+    "median",
+    "sd",
+    "std",
+    "stdev",
+    "min",
+    "max",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Wanted {
     Samples,
-    /// One column as text, in place of the row names, if one stands out.
+    /// One column as text, if one stands out.
     Labels,
 }
 
@@ -45,6 +59,8 @@ pub(crate) struct TableRows {
     /// Those of the columns.
     names: Names,
     how: String,
+    /// Those of the rows so far.
+    pub(crate) labels: Vec<String>,
     pub(crate) columns: usize,
     /// From the file's length and that of the first rows.
     pub(crate) estimated_rows: usize,
@@ -60,7 +76,13 @@ impl TableRows {
         let first_line = table.skip_lines.saturating_add(1 + declared.iter().count());
 
         let given = table.separator.or(declared);
-        let found = given.or_else(|| dialect::separator(text.lines(), table.decimal_comma));
+        let found = given.or_else(|| {
+            dialect::separator(
+                text.lines(),
+                table.decimal_comma,
+                wanted == Wanted::Labels && reader.variable.is_none(),
+            )
+        });
         let separator = found.unwrap_or(b'\t');
         let head =
             Vec::from_iter(Records::new(text.lines(), separator).rows(first_line, usize::MAX));
@@ -72,14 +94,14 @@ impl TableRows {
             Some(false) => Notation::Point,
             None => dialect::notation(&head, separator)?,
         };
-        let layout = Layout::of(&head, notation, table.header)?;
+        let layout = Layout::of(&head, notation, table.header, wanted)?;
         let (names, chosen) = (layout.names(), reader.variable.as_deref());
         let columns = Columns { layout: &layout, names: &names, notation };
         let labels = if wanted == Wanted::Labels { columns.of_labels(chosen)? } else { None };
         let roles =
             labels.map_or_else(|| columns.of_samples(chosen, table.drop_columns.as_deref()), Ok)?;
 
-        let rules = Rules { separator, notation, roles };
+        let rules = Rules { separator, notation, roles, has_remarks: layout.has_remarks };
         let of_role = |wanted| {
             names
                 .iter()
@@ -96,6 +118,7 @@ impl TableRows {
             line,
             pieces: VecDeque::new(),
             taken: 0,
+            labels: Vec::new(),
             tally: Tally::default(),
             last: None,
             how: describe(&layout, &names, &rules),
@@ -159,7 +182,8 @@ impl TableRows {
         }
         let mut used = 0;
         for piece in pieces {
-            let piece = piece?;
+            let mut piece = piece?;
+            self.labels.append(&mut piece.labels);
             (used, self.line) = (used + piece.used, self.line + piece.lines);
             self.tally.add(piece.tally);
             self.last =
@@ -240,8 +264,10 @@ fn describe(layout: &Layout<'_>, names: &[String], rules: &Rules) -> String {
     parts.push(
         layout.header.map_or("no header".into(), |row| format!("header on line {}", row.line)),
     );
-    if layout.titles > 0 {
-        parts.push(format!("{} above the values skipped", counted(layout.titles, "row", "rows")));
+    if let Some(last) = layout.titles.last() {
+        let (rows, text) =
+            (counted(layout.titles.len(), "row", "rows"), shown(last.cells.join(" ").trim()));
+        parts.push(format!("{rows} above the values skipped, up to {text}"));
     }
     let name = |column: usize| {
         names
@@ -250,10 +276,9 @@ fn describe(layout: &Layout<'_>, names: &[String], rules: &Rules) -> String {
             .cloned()
             .unwrap_or_else(|| (column + 1).to_string())
     };
-    let named =
-        if rules.roles.contains(&Role::Feature) { "row names from column" } else { "column" };
     for (role, what) in [
-        (Role::Name, named),
+        (Role::Label, "labels from column"),
+        (Role::Name, "row names from column"),
         (Role::Aside, "columns left out:"),
         (Role::Empty, "empty columns left out:"),
     ] {

@@ -27,6 +27,9 @@ fn each_way_of_saving_gives_the_clean_values_and_says_how() {
         ("a,b,\n1.5,-2,\n3000,0.25,\n5,6\n", "empty columns left out"),
         ("who,a,b\n\"x,\ny\",1.5,-2\nz 1,3000,0.25\nw,5,6\n", "row names from column \"who\""),
         ("a,b,Label\n1.5,-2,0\n3000,0.25,1\n5,6,1\n", "left out: \"Label\""),
+        ("id,a,b\n1,1.5,-2\n#2,9,9\n3,3000,0.25\n4,5,6\n", "1 comment skipped"),
+        ("#1,1.5,-2\n#2,3000,0.25\n#3,5,6\n", "no header, row names"),
+        (",400.5,401\nx,1.5,-2\ny,3000,0.25\nz,5,6\n", "header on line 1"),
         (",0,1\n0,1.5,-2\n1,3000,0.25\n2,5,6\n", "header on line 1, row names"),
         ("\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 3000 0.25\n\"3\" 5 6\n", "row names"),
     ] {
@@ -49,8 +52,17 @@ fn what_is_ambiguous_or_unsound_is_placed_with_its_remedy() {
         ("a;b\n7;1.234\n2;6\n", (2, 2, Remedy::Decimal)),
         ("weight\n1,5\n2,25\n", (2, 1, Remedy::Decimal)),
         ("0,1,2\n0.5,3,4\n7,8,1\n", (1, 1, Remedy::Header)),
+        ("land,2020,2021\nA,10,22\nB,24,35\n", (1, 1, Remedy::Header)),
+        ("gene,0,2,6,24\nA,0.1,1,2,0\nB,1,0,2,3\n", (1, 1, Remedy::Header)),
+        ("nm,400.5,401,401.5\nA,0.1,0.2,0.3\n", (1, 1, Remedy::Header)),
+        ("0,1\n0.5,3\n7,8\n", (1, 1, Remedy::Header)),
+        ("who,a,b\nx,1\ny,3,4\nz,4,6\n", (2, 3, Remedy::SkipLines)),
+        ("who,a,b\nx,n.d.,n.d.\ny,3,4\nz,4,6\n", (2, 2, Remedy::Columns)),
+        ("a;b\n1,5;2\n#NV;3\n4;5\n", (3, 1, Remedy::Columns)),
+        ("Patient ID age\n1 30\n2 41\n", (1, 3, Remedy::SkipLines)),
+        ("who,a,b\n\"x,1,2\ny,3,4\n\"z,5,6\nw,7,8\n", (2, 1, Remedy::Separator)),
         ("1,oops\n2,3\n4,5\n", (1, 2, Remedy::Header)),
-        ("a,b\n1,oops\n2,3\n4,5\n", (2, 2, Remedy::Header)),
+        ("a,b\n1,oops\n2,3\n4,5\n", (2, 2, Remedy::Columns)),
         ("a,b\r\n1,2\r\n\r\n3,oops\r\n4,5\r\n", (4, 2, Remedy::Columns)),
         ("a,b\n1,2 kg\n3,4 kg\n", (2, 2, Remedy::Columns)),
         ("1,2,3\n4,5\n6,7,9\n", (2, 3, Remedy::SkipLines)),
@@ -89,6 +101,12 @@ fn settings_settle_it() {
     );
     assert_eq!(with(Table { drop_columns: Some("B".into()), ..none() }, "a,b\n1,2 kg\n"), [[1.0]]);
 
+    let mixed = "who,a\nS1,1\n101,2\n102,3\n";
+    assert_eq!(
+        with(Table { drop_columns: Some("who".into()), ..none() }, mixed),
+        [[1.0], [2.0], [3.0]]
+    );
+    assert_eq!(with(Table { header: Some(true), ..none() }, "# x, y\na,b\n1,2\n"), [[1.0, 2.0]]);
     let (text, listed) = (b"id,a,b,c\n1,2,3,5\n", |list: &str| Reader::new().variable(list));
     assert_eq!(rows(&read_with(&listed("id,3-4"), "a.csv", text).unwrap()), [[1.0, 3.0, 5.0]]);
     assert_fails(
@@ -132,5 +150,11 @@ fn labels_are_numbers_or_names() {
         assert_eq!(labels(text).unwrap().values, [7, -1, 7], "{text:?}");
     }
     assert_fails(labels("y\n1\nNA\n"), "label 1 (counting from 0) is missing");
+    assert_eq!(labels("A 1\nB 1\nB 2\nA 1\n").unwrap().values, [0, 1, 2, 0]);
+    assert_eq!(labels("dose\nnone\nnone\n10\n20\n10\n").unwrap().values, [2, 2, 0, 1, 0]);
+    let latin = with_file("a.csv", b"M\xfcller\nM\xf6ller\nM\xfcller\n", |path| {
+        read_labels(&Reader::new(), path)
+    });
+    assert_fails(latin, "not UTF-8");
     assert_fails(labels("1\n2.5\n"), "not a whole number");
 }

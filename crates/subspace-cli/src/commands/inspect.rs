@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use low_rank::model_file;
-use matrix_io::{Data, ErrorKind, Stored};
+use matrix_io::{Data, ErrorKind, Stored, read_labels};
 
 use super::atoms::is_model;
 use crate::options::Reading;
@@ -34,7 +34,11 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub(super) fn run(&self) -> Result<ExitCode> {
-        let text = if is_model(&self.file) { self.model()? } else { self.data()? };
+        let text = if is_model(&self.file) {
+            self.model()?
+        } else {
+            self.data().or_else(|error| self.classes().ok_or(error))?
+        };
         // A reader that has gone away, as `head` does, is no fault.
         writeln!(io::stdout(), "{}: {text}", self.file.display()).ok();
         Ok(ExitCode::SUCCESS)
@@ -46,6 +50,14 @@ impl Inspect {
             "a model of the kind {:?} in {}; its checksum holds",
             header.kind, header.scalar
         ))
+    }
+
+    /// For a table with nothing but text.
+    fn classes(&self) -> Option<String> {
+        let labels = read_labels(&self.reading.reader(None), &self.file).ok()?;
+        let (count, classes, how) = (labels.values.len(), labels.classes.len(), labels.description);
+        let is_plain = how.starts_with("one column") && (1..count / 2 + 1).contains(&classes);
+        is_plain.then(|| format!("{count} labels of {classes} classes ({how})"))
     }
 
     fn data(&self) -> Result<String> {

@@ -100,7 +100,7 @@ impl super::Command for Lrr {
             None => lrr.fit_with(data.matrix(), control),
         })?;
 
-        results::write_representation(&mut job, &data, &found)?;
+        results::write_representation(&mut job, &data, &found, (found.left(), found.right()))?;
         job.output.model(|path| found.model()?.save(path))?;
         job.finish("lrr", &found.lambda().into_iter().fold(lrr, Lrr::lambda), Some(found.report()))
     }

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 
 use crate::plots::Points;
 
-const REPORT: &str = "report.json";
+pub(crate) const REPORT: &str = "report.json";
 /// Marks a report as ours, so that the files it lists may be replaced.
 const PROGRAM: &str = "subspace";
 pub(crate) const MODEL: &str = "model.subspace";

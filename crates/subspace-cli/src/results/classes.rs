@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use matrix_io::{Reader, is_table, read_labels};
 use serde_json::json;
 
-use crate::{hints, job::Job};
+use crate::{hints, job::Job, matching::check_order};
 
 /// The option that scores labels.
 #[derive(clap::Args)]
@@ -32,6 +32,7 @@ pub(crate) struct Classes {
     pub(crate) labels: Vec<usize>,
     /// What each label stands for, if the file has names.
     pub(crate) names: Vec<String>,
+    samples: Vec<String>,
     path: PathBuf,
 }
 
@@ -61,7 +62,20 @@ impl Classes {
             job.record("classes", json!(found.classes));
         }
         let labels = found.values.into_iter().map(|label| label as usize).collect();
-        Ok(Self { labels, names: found.classes, path: path.into() })
+        Ok(Self { labels, names: found.classes, samples: found.samples, path: path.into() })
+    }
+
+    /// Numbers named classes as a fit did that saw these `names`; others come after them.
+    pub(crate) fn renumbered(mut self, names: &[String]) -> Self {
+        let own = std::mem::replace(&mut self.names, names.into());
+        self.names.extend(own.iter().filter(|name| !names.contains(name)).cloned());
+        let numbers = Vec::from_iter(
+            own.iter().filter_map(|name| self.names.iter().position(|known| known == name)),
+        );
+        self.labels
+            .iter_mut()
+            .for_each(|label| *label = numbers.get(*label).copied().unwrap_or(*label));
+        self
     }
 
     pub(crate) fn check(&self, samples: usize) -> Result<()> {
@@ -74,6 +88,13 @@ impl Classes {
         if !job.output.streams() {
             self.check(samples)?;
         }
+        let named = self.samples.get(job.first_sample..).unwrap_or_default();
+        let named = &named[..samples.min(named.len())];
+        check_order(
+            "sample",
+            job.first_sample,
+            [("the input", &job.output.names.rows), ("the labels", named)],
+        )?;
         let block = self.labels.get(job.first_sample..job.first_sample + samples);
         block.with_context(|| {
             format!(

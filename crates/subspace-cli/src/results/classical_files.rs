@@ -75,7 +75,11 @@ pub(crate) fn classify<T: Real>(
             job.mean("accuracy", right as f64, labels.len());
         }
         write_scores(job, "scores", &scores?, known.unwrap_or(&labels))?;
-        job.output.labels(&labels, (labels.len(), 1), truth.map_or(&[], |truth| &truth.names))
+        job.output.labels(
+            &labels,
+            (labels.len(), 1),
+            truth.map_or(&job.fitted.classes, |truth| &truth.names),
+        )
     })?;
     truth.map_or(Ok(()), |truth| truth.check(count))
 }

@@ -47,9 +47,10 @@ pub(crate) fn write_representation<T: Real>(
     job: &mut Job<'_>,
     data: &Data<T>,
     found: &Representation<T>,
+    (left, right): (MatRef<'_, T>, MatRef<'_, T>),
 ) -> Result<()> {
-    job.output.array("left", found.left())?;
-    job.output.array("right", found.right())?;
+    job.output.array("left", left)?;
+    job.output.array("right", right)?;
     job.output.array("corrected", found.corrected())?;
     write_errors(job, found.error(), found.outlier_scores(), found.outliers())?;
     if !job.output.streams() && found.left().nrows().max(found.right().nrows()) <= LARGEST_PICTURE {

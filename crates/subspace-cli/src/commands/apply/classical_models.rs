@@ -98,13 +98,12 @@ impl Apply {
         maps: (Map<'_, T, Mat<T>>, Map<'_, T, Vec<usize>>),
     ) -> Result<()> {
         let truth = self.truth.read(job, &self.input)?;
-        // A model knows a named class by its place among the sorted names.
-        let named = truth.as_ref().map_or(0, |truth| truth.names.len());
         ensure!(
-            named == 0 || classes.iter().copied().eq(0..named),
-            "--truth names {named} classes, which are not the model's {}; give their numbers instead",
-            classes.len()
+            truth.as_ref().is_none_or(|truth| truth.names.is_empty())
+                || job.fitted.classes.len() == classes.len(),
+            "--truth has names, but no report.json beside the model names its classes; give their numbers"
         );
+        let truth = truth.map(|truth| truth.renumbered(&job.fitted.classes));
         let samples = self.samples(job)?;
         job.output.reserve(&["scores", "labels"], &[SCORES], &[])?;
         results::classify(job, &samples, maps, truth.as_ref())

@@ -18,6 +18,7 @@ use sparse_coding::{Dictionary, Encoder};
 use super::complete::Places;
 use crate::{
     job::Job,
+    matching::Fitted,
     options::Common,
     results,
     samples::{Samples, Streams},
@@ -56,6 +57,7 @@ impl super::Command for Apply {
     fn run<T: Real>(&self, mut job: Job<'_>) -> Result<ExitCode> {
         let kind = model_file::header(&self.model)?.kind;
         job.note_file("model", &self.model)?;
+        job.fitted = Fitted::beside(&self.model);
         ensure!(
             self.places.at.is_none() || kind == CompletionModel::<T>::KIND,
             "--at needs a model that `complete` wrote"
@@ -150,7 +152,8 @@ impl Apply {
         self.each_block(job, |job, data| {
             results::reserve_representation(job, data, &[])?;
             let found = job.time(|| model.transform(data.matrix()))?;
-            results::write_representation(job, data, &found)
+            let (left, right) = model.factors(&found)?;
+            results::write_representation(job, data, &found, (left.as_ref(), right))
         })
     }
 
@@ -192,6 +195,7 @@ impl Apply {
         self.each_block::<T>(job, |job, data| {
             job.output.reserve(&["labels"], &[], &[])?;
             let labels = job.time(|| model.predict(data.matrix()))?;
+            truth.iter().try_for_each(|truth| truth.of_block(job, labels.len()).map(drop))?;
             scored.extend(labels.iter().filter(|_| truth.is_some()));
             job.output.labels(&labels, (labels.len(), 1), &[])
         })?;
