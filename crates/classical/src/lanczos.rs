@@ -17,7 +17,7 @@ pub(crate) const DEFAULT_ITERATIONS: usize = 1000;
 /// Vectors beyond the count, so that convergence does not hang on the gap right after it.
 const SPARE: usize = 4;
 /// Narrow blocks need about half as many products in all, and below this width they are slow.
-const NARROWEST: usize = 16;
+const NARROWEST: usize = 24;
 /// Eigenvalues this close, for their size, may be copies of one.
 const ALIKE: f64 = 1e-4;
 /// The blocks that the basis holds before it restarts, and how many it then keeps.
@@ -71,7 +71,7 @@ impl Lanczos {
         size: usize,
         monitor: &mut Monitor<'_>,
     ) -> Result<(Eigen<f64>, Report)> {
-        let narrow = (self.width() / 4).next_multiple_of(8).max(NARROWEST).min(self.width());
+        let narrow = (self.width() / 4).next_multiple_of(NARROWEST).min(self.width());
         let (eigen, report) = self.iterate(product, (size, narrow), None, monitor)?;
         // A block finds no more copies of an eigenvalue than it has vectors, so that many may hide more.
         let are_copies = |run: &[f64]| {

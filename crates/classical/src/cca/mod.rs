@@ -80,7 +80,7 @@ impl Cca {
         let scatter = moments.scatter()?;
         let features = scatter.frame.features();
         check::count("the number of features in the first view", x_features, features - 1)?;
-        if let Some(model) = self.fit_directly(scatter, x_features, f64::EPS)? {
+        if let Some(model) = self.fit_directly(scatter.clone(), x_features, f64::EPS)? {
             return Ok(model);
         }
         let parts = [0..x_features, x_features..features];
@@ -101,7 +101,7 @@ impl Cca {
         let precisions = if both.is_single() { &[f32::EPS, f64::EPS][..] } else { &[f64::EPS] };
         for &noise in precisions.iter().filter(|_| both.features() < both.samples()) {
             let scatter = Scatter::of(both, &Weights::equal(both), noise > f64::EPS)?;
-            if let Some(model) = self.fit_directly(&scatter, views[0].features(), noise)? {
+            if let Some(model) = self.fit_directly(scatter, views[0].features(), noise)? {
                 return Ok(model);
             }
         }
@@ -119,22 +119,18 @@ impl Cca {
     }
 
     /// Gives none if moments with this `noise` cannot resolve a view.
-    fn fit_directly(
-        &self,
-        scatter: &Scatter,
-        split: usize,
-        noise: f64,
-    ) -> Result<Option<CcaModel>> {
-        let frame = scatter.summary().standardized();
-        let joint = scatter.covariance(&frame);
+    fn fit_directly(&self, scatter: Scatter, split: usize, noise: f64) -> Result<Option<CcaModel>> {
+        let (frame, samples) = (scatter.summary().standardized(), scatter.weight());
+        let joint = scatter.into_covariance(&frame);
+        let joint = MatRef::from_column_major_slice(&joint, frame.features(), frame.features());
         let ridge = check::not_negative("ridge", self.ridge)?;
-        let pairs = Pairs::new(joint.as_ref(), split, [ridge; 2])?;
+        let pairs = Pairs::new(joint, split, [ridge; 2])?;
         if !pairs.is_resolved(noise) {
             return Ok(None);
         }
         let sides = [0..split, split..frame.features()]
             .map(|part| Coordinates { frame: frame.part(part), axes: None });
-        self.finish(&pairs, sides, scatter.weight()).map(Some)
+        self.finish(&pairs, sides, samples).map(Some)
     }
 
     fn fit_reduced(

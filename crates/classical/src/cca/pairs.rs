@@ -5,8 +5,10 @@ use std::ops::Range;
 use core_linalg::{
     Mat, MatRef, Result, check,
     factor::{self, Svd},
-    product::{gram, multiply, scale_columns},
+    faer::Accum,
+    product::{gram, multiply, multiply_into, scale_columns},
 };
+use rayon::prelude::*;
 use statrs::function::gamma::checked_gamma_ur;
 
 use crate::{
@@ -39,7 +41,8 @@ impl<'a> Pairs<'a> {
         let parts = [0..split, split..joint.nrows()];
         let whiten = |side: usize| {
             let own = joint.get(parts[side].clone(), parts[side].clone());
-            factor::inverse_cholesky(with_ridge(own, ridges[side]).as_ref(), 1e-15)
+            let ridged = (ridges[side] > 0.0).then(|| with_ridge(own, ridges[side]));
+            factor::inverse_cholesky(ridged.as_ref().map_or(own, Mat::as_ref), 1e-15)
         };
         let (x, y) = if split < 64 {
             (whiten(0), whiten(1))
@@ -67,7 +70,7 @@ impl<'a> Pairs<'a> {
             |a: usize, b: usize| self.joint.get(self.parts[a].clone(), self.parts[b].clone());
         let short = usize::from(self.parts[1].len() < self.parts[0].len());
         let [near, far] = [short, 1 - short].map(|side| self.whitenings[side].as_ref());
-        let cross = multiply(multiply(near, block(short, 1 - short)).as_ref(), far.transpose());
+        let cross = whitened(near, block(short, 1 - short), far);
 
         // The eigenvectors find the span, and a thin SVD restores the digits that squaring took.
         let eigen = factor::symmetric_eigen(gram(cross.as_ref()).as_ref())?;
@@ -94,6 +97,18 @@ impl<'a> Pairs<'a> {
         let correlations = values.iter().map(|value| value.min(1.0)).collect();
         Ok(Leading { correlations, squares: eigen.values, weights, predictions })
     }
+}
+
+/// `near` · `block` · `far`ᵀ for lower triangles, a band of rows at a time.
+fn whitened(near: MatRef<'_, f64>, block: MatRef<'_, f64>, far: MatRef<'_, f64>) -> Mat<f64> {
+    const BAND: usize = 96;
+    let mut cross = Mat::zeros(block.nrows(), block.ncols());
+    cross.as_mut().par_row_chunks_mut(BAND).enumerate().for_each(|(band, out)| {
+        let (first, end) = (band * BAND, band * BAND + out.nrows());
+        let half = multiply(near.get(first..end, ..end), block.get(..end, ..));
+        multiply_into(out, Accum::Replace, half.as_ref(), far.transpose());
+    });
+    cross
 }
 
 impl Leading {

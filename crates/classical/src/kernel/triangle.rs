@@ -43,35 +43,36 @@ impl Triangle {
 
     /// K · `block`. Each tile serves both of its places while it is in cache.
     pub(super) fn times(&self, block: MatRef<'_, f64>) -> Mat<f64> {
-        let count = self.strips.len();
+        // Transposed, the products pack the narrow block and only stream the tiles.
+        let (count, lines) = (self.strips.len(), block.transpose().to_owned());
         // Taking strips from both ends in turn evens out the work.
         let of_strips = |turns: Range<usize>| {
-            let mut out = Mat::zeros(self.size, block.ncols());
+            let mut out = Mat::zeros(block.ncols(), self.size);
+            let mut add = |to: &Range<usize>, from: &Range<usize>, tile| {
+                multiply_into(
+                    out.get_mut(.., to.clone()),
+                    Accum::Add,
+                    lines.get(.., from.clone()),
+                    tile,
+                );
+            };
             for at in turns.map(|turn| if turn % 2 == 0 { turn / 2 } else { count - 1 - turn / 2 })
             {
                 let rows = span(at, self.size);
                 for (other, tile) in self.strips[at].chunks(rows.len() * TILE).enumerate() {
                     let columns = span(other, self.size);
                     let tile = MatRef::from_column_major_slice(tile, rows.len(), columns.len());
-                    multiply_into(
-                        out.get_mut(rows.clone(), ..),
-                        Accum::Add,
-                        tile,
-                        block.get(columns.clone(), ..),
-                    );
+                    add(&columns, &rows, tile);
                     if other < at {
-                        multiply_into(
-                            out.get_mut(columns, ..),
-                            Accum::Add,
-                            tile.transpose(),
-                            block.get(rows.clone(), ..),
-                        );
+                        add(&rows, &columns, tile.transpose());
                     }
                 }
             }
             out
         };
         fold(0..count, count.div_ceil(8).max(2), &of_strips, &|low, high| low + high)
+            .transpose()
+            .to_owned()
     }
 
     /// The largest magnitude on the diagonal and beside it, which sets the rounding.

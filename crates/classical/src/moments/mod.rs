@@ -5,13 +5,15 @@ mod pass;
 mod summary;
 
 use core_linalg::{
-    Error, Mat, MatRef, Matrix, Real, Result, check, faer::Accum, model_file::Model, model_methods,
+    Error, Mat, MatRef, Matrix, Real, Result, check,
+    faer::{Accum, MatMut},
+    model_file::Model,
+    model_methods,
     product::gram_into,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    affine::symmetric,
     data::{Data, Frame},
     valid,
 };
@@ -286,10 +288,26 @@ impl Scatter {
 
     /// The sum of products in another `frame`, about its origin, over one less than the weight.
     pub(crate) fn covariance(&self, frame: &Frame) -> Mat<f64> {
+        let mut total = self.within().to_owned();
+        self.turn_to_covariance(total.as_mut(), frame);
+        total
+    }
+
+    /// The same column by column, in the memory of the moments.
+    pub(crate) fn into_covariance(mut self, frame: &Frame) -> Vec<f64> {
+        let (mut total, size) = (std::mem::take(&mut self.within), frame.features());
+        self.turn_to_covariance(MatMut::from_column_major_slice_mut(&mut total, size, size), frame);
+        total
+    }
+
+    fn turn_to_covariance(&self, mut total: MatMut<'_, f64>, frame: &Frame) {
         let (own, features) = (&self.frame, self.frame.features());
         let root = (self.weight() - 1.0).max(1.0).sqrt().recip();
         let scales = Vec::from_iter((0..features).map(|j| own.unit(j) * frame.factors[j] * root));
-        let mut total = symmetric(self.within(), &scales);
+        for j in 0..features {
+            let lower = total.as_mut().get_mut(j.., j).iter_mut().zip(&scales[j..]);
+            lower.for_each(|(sum, scale)| *sum = *sum * scale * scales[j]);
+        }
         let offsets = Mat::from_fn(features, self.classes.len(), |j, c| {
             let Class { weight, mean, .. } = &self.classes[c];
             let offset = mean[j] * own.unit(j) + (own.origin[j] - frame.origin[j]);
@@ -297,7 +315,6 @@ impl Scatter {
         });
         gram_into(total.as_mut(), Accum::Add, offsets.as_ref());
         (0..features).for_each(|j| (0..j).for_each(|i| total[(i, j)] = total[(j, i)]));
-        total
     }
 }
 

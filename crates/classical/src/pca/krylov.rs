@@ -2,7 +2,7 @@
 
 use core_linalg::{
     Control, Either, Error, Mat, MatRef, Operator, Real, Result, Sparse, Stages,
-    product::{cast, multiply, scaled},
+    product::{multiply, scaled},
 };
 
 use super::{Axes, Keep, Pca, PcaModel, PcaSolver, Problem};
@@ -31,8 +31,10 @@ pub(super) fn of_dense(
         matrix: MatRef<'_, T>,
         solve: impl Fn([Product<'_>; 2], f64) -> Result<Axes>,
     ) -> Result<Axes> {
-        let by = |matrix, block: MatRef<'_, f64>| {
-            cast(multiply(matrix, scaled::<f64, T>(block, 1.0).as_ref()))
+        // Transposed, the product packs the narrow block and only streams the matrix.
+        let by = |matrix: MatRef<'_, T>, block: MatRef<'_, f64>| {
+            let rows = scaled::<f64, T>(block.transpose(), 1.0);
+            scaled(multiply(rows.as_ref(), matrix.transpose()).transpose(), 1.0)
         };
         solve([&|block| by(matrix, block), &|block| by(matrix.transpose(), block)], T::EPS)
     }

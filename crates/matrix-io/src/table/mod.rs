@@ -7,6 +7,7 @@ mod dialect;
 mod layout;
 mod numbered;
 mod piece;
+mod plain;
 mod records;
 mod roles;
 mod rows;

@@ -1,11 +1,47 @@
 //! The values of a stretch of lines. Threads take a stretch each.
 
+use std::ops::Range;
+
+use memchr::{memchr, memchr_iter};
+use rayon::prelude::*;
+
 use super::Remedy;
 use super::cell::{Cell, Notation};
 use super::layout::ragged;
 use super::records::{Records, is_remark, text_of};
 use super::roles::{Role, not_a_number};
 use crate::ErrorKind;
+
+/// The text of one thread's turn: it stays in cache, and so do its values.
+const PIECE_BYTES: usize = 1 << 17;
+
+/// The pieces of whole `lines`, and the bytes that their rows take.
+pub(super) fn parse(
+    lines: &[u8],
+    mut line: usize,
+    rules: &Rules,
+) -> (usize, Vec<Result<Piece, ErrorKind>>) {
+    let (mut stretches, mut start) = (Vec::new(), 0);
+    while start < lines.len() {
+        let least = lines.len().min(start + PIECE_BYTES) - 1;
+        let end = memchr(b'\n', &lines[least..]).map_or(lines.len(), |at| least + at + 1);
+        stretches.push((start..end, line));
+        (start, line) = (end, line + memchr_iter(b'\n', &lines[start..end]).count());
+    }
+    let parse = |(bytes, line): (Range<usize>, usize)| Piece::parse(&lines[bytes], line, rules);
+    let mut pieces: Vec<_> = match &stretches[..] {
+        [only] => vec![parse(only.clone())],
+        all => all.par_iter().with_max_len(1).cloned().map(parse).collect(),
+    };
+    // A cut inside quotes spoils what follows it, so that is parsed again in one go.
+    let is_cut =
+        |at: &usize| pieces[*at].as_ref().is_ok_and(|piece| piece.used < stretches[*at].0.len());
+    if let Some(at) = (0..pieces.len().saturating_sub(1)).find(is_cut) {
+        pieces.truncate(at);
+        pieces.push(parse((stretches[at].0.start..lines.len(), stretches[at].1)));
+    }
+    (pieces.iter().flatten().map(|piece| piece.used).sum(), pieces)
+}
 
 /// What every row is held to.
 pub(super) struct Rules {
@@ -58,12 +94,21 @@ pub(super) struct Piece {
     /// The bytes and the lines that its rows take: all, unless they end inside a quote.
     pub(super) used: usize,
     pub(super) lines: usize,
+    /// Whether its numbers have proved too long for the quickest way.
+    pub(super) has_long_numbers: bool,
 }
 
 impl Piece {
-    pub(super) fn parse(text: &[u8], first_line: usize, rules: &Rules) -> Result<Self, ErrorKind> {
+    fn parse(text: &[u8], first_line: usize, rules: &Rules) -> Result<Self, ErrorKind> {
         let (mut piece, mut records) = (Self::default(), Records::new(text, rules.separator));
-        while let Some(before) = records.advance() {
+        // A number and its separator seldom take less.
+        piece.values.reserve(text.len() / 4);
+        loop {
+            while let Some(length) = piece.add_plain_row(&text[records.used..], rules) {
+                (piece.rows, piece.last_line) = (piece.rows + 1, first_line + records.lines);
+                (records.used, records.lines) = (records.used + length, records.lines + 1);
+            }
+            let Some(before) = records.advance() else { break };
             let is_blank = |cell: &[u8]| cell.trim_ascii().is_empty();
             if records.cells().all(is_blank) {
                 piece.tally.empty_rows += 1;

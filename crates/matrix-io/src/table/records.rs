@@ -11,7 +11,9 @@ use super::text::replace;
 /// A cursor over the rows of whole lines. It stops before a row whose quote they do not close.
 pub(super) struct Records<'a> {
     text: Cow<'a, [u8]>,
-    reader: csv_core::Reader,
+    /// Built for the first row that needs it.
+    reader: Option<csv_core::Reader>,
+    separator: u8,
     between_spaces: bool,
     /// The current row's cells back to back, and where each ends.
     bytes: Vec<u8>,
@@ -31,7 +33,8 @@ impl<'a> Records<'a> {
         }
         Self {
             text,
-            reader: ReaderBuilder::new().delimiter(separator).build(),
+            reader: None,
+            separator,
             between_spaces,
             bytes: vec![0; 1024],
             ends: vec![0; 64],
@@ -49,14 +52,18 @@ impl<'a> Records<'a> {
             self.lines += usize::from(byte == b'\n');
             self.blank_lines += usize::from(byte == b'\n');
         }
-        let (before, first_line) = (self.lines, self.reader.line());
+        self.text.get(self.used)?;
+        let reader = self
+            .reader
+            .get_or_insert_with(|| ReaderBuilder::new().delimiter(self.separator).build());
+        let (before, first_line) = (self.lines, reader.line());
         let (mut at, mut written) = (self.used, 0);
         self.count = 0;
         loop {
             // Empty input would tell the parser that the file has ended.
             let rest = self.text.get(at..).filter(|rest| !rest.is_empty())?;
             let (bytes, ends) = (&mut self.bytes[written..], &mut self.ends[self.count..]);
-            let (result, read, wrote, ended) = self.reader.read_record(rest, bytes, ends);
+            let (result, read, wrote, ended) = reader.read_record(rest, bytes, ends);
             (at, written, self.count) = (at + read, written + wrote, self.count + ended);
             match result {
                 ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),
@@ -67,7 +74,7 @@ impl<'a> Records<'a> {
         }
         let splits_line_end = usize::from(self.text[at - 1..].starts_with(b"\r\n"));
         self.used = at + splits_line_end;
-        self.lines += (self.reader.line() - first_line) as usize + splits_line_end;
+        self.lines += (reader.line() - first_line) as usize + splits_line_end;
         Some(before)
     }
 

@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::path::Path;
 
-use memchr::{memchr, memchr_iter};
-use rayon::prelude::*;
+use core_linalg::panel::try_zeros;
 
 use super::cell::Notation;
 use super::layout::Layout;
-use super::piece::{Piece, Rules, Tally};
+use super::piece::{Piece, Rules, Tally, parse};
 use super::records::Records;
 use super::roles::{Columns, Role, some_of};
 use super::text::Text;
@@ -18,9 +17,8 @@ use crate::data::{Order, counted};
 use crate::element::check_range;
 use crate::{Data, ErrorKind, Names, Reader, Real};
 
-/// The text of one thread's turn: it stays in cache, and so do its values.
-const PIECE_BYTES: usize = 1 << 18;
-const PIECES_A_THREAD: usize = 8;
+/// The text that is read while the one before it is parsed.
+const ROUND_BYTES: usize = 1 << 22;
 /// A last row under such a name is no sample.
 const TOTALS: [&str; 13] = [
     "total",
@@ -135,10 +133,11 @@ impl TableRows {
 
     /// The next `most` rows, or all that are left.
     pub(crate) fn read<T: Real>(&mut self, most: usize) -> Result<Data<T>, ErrorKind> {
-        let (mut values, mut names, mut rows) = (Vec::new(), self.names.clone(), 0);
+        let (mut names, mut rows) = (self.names.clone(), 0);
         // A wrong estimate costs nothing but address space, or a copy.
         let expected = most.min(self.estimated_rows.saturating_add(self.estimated_rows / 16));
-        values.try_reserve_exact(expected.saturating_mul(self.columns)).ok();
+        let mut values = try_zeros(expected.saturating_mul(self.columns)).unwrap_or_default();
+        values.clear();
         while rows < most {
             let Some(piece) = self.pieces.front_mut() else {
                 if self.parse_more()? { continue } else { break }
@@ -164,42 +163,25 @@ impl TableRows {
 
     /// Returns whether there was any text left.
     fn parse_more(&mut self) -> Result<bool, ErrorKind> {
-        self.text.fill(PIECE_BYTES * PIECES_A_THREAD * rayon::current_num_threads())?;
-        let stretches = split(self.text.lines(), self.line);
-        if stretches.is_empty() && self.text.ended {
+        let has_ended = self.text.has_ended();
+        if has_ended && self.text.lines().is_empty() {
             return self.check_last_row().map(|()| false);
         }
-        let parse = |&(text, line): &(&[u8], usize)| Piece::parse(text, line, &self.rules);
-        let mut pieces: Vec<_> = stretches.par_iter().map(parse).collect();
-        // A cut inside quotes spoils what follows it, so that is parsed again in one go.
-        let is_cut = |at: &usize| {
-            pieces[*at].as_ref().is_ok_and(|piece| piece.used < stretches[*at].0.len())
-        };
-        if let Some(at) = (0..pieces.len().saturating_sub(1)).find(is_cut) {
-            let start: usize = stretches[..at].iter().map(|stretch| stretch.0.len()).sum();
-            pieces.truncate(at);
-            pieces.push(parse(&(&self.text.lines()[start..], stretches[at].1)));
-        }
-        let mut used = 0;
+        let (used, pieces) =
+            self.text.advance(ROUND_BYTES, |lines| parse(lines, self.line, &self.rules))?;
         for piece in pieces {
             let mut piece = piece?;
+            self.line += piece.lines;
             self.labels.append(&mut piece.labels);
-            (used, self.line) = (used + piece.used, self.line + piece.lines);
             self.tally.add(piece.tally);
             self.last =
                 piece.names.last().map(|name| (name.clone(), piece.last_line)).or(self.last.take());
             self.pieces.push_back(piece);
         }
-        match (used, self.text.ended) {
-            (0, true) => {
-                return Err(Remedy::Separator.at(
-                    self.line,
-                    0,
-                    "a quote in this row is never closed",
-                ));
-            }
-            (0, false) => self.text.grow()?,
-            _ => self.text.consume(used),
+        if used == 0 && has_ended {
+            return Err(Remedy::Separator.at(self.line, 0, "a quote in this row is never closed"));
+        } else if used == 0 {
+            self.text.grow()?;
         }
         Ok(true)
     }
@@ -236,19 +218,6 @@ impl TableRows {
         }
         how
     }
-}
-
-/// Whole `lines` in stretches, each with the number of its first line.
-fn split(mut lines: &[u8], mut line: usize) -> Vec<(&[u8], usize)> {
-    let mut stretches = Vec::new();
-    while !lines.is_empty() {
-        let least = PIECE_BYTES.min(lines.len()) - 1;
-        let end = memchr(b'\n', &lines[least..]).map_or(lines.len(), |at| least + at + 1);
-        stretches.push((&lines[..end], line));
-        line += memchr_iter(b'\n', &lines[..end]).count();
-        lines = &lines[end..];
-    }
-    stretches
 }
 
 fn describe(layout: &Layout<'_>, names: &[String], rules: &Rules) -> String {

@@ -14,24 +14,45 @@ const HEAD_BYTES: usize = 256 << 10;
 const HEAD_LINES: usize = 8;
 
 pub(super) struct Text {
-    source: Box<dyn Read + Send>,
+    source: Source,
     buffer: Vec<u8>,
-    pub(super) ended: bool,
+    spare: Vec<u8>,
+}
+
+struct Source {
+    reader: Box<dyn Read + Send>,
+    ended: bool,
     /// Whether lines end as on the old Macintosh, and in its spreadsheets' exports.
     ends_lines_with_return: bool,
 }
 
+impl Source {
+    /// Reads on until the `buffer` has so many `bytes`.
+    fn fill(&mut self, buffer: &mut Vec<u8>, bytes: usize) -> Result<(), ErrorKind> {
+        let (before, wanted) = (buffer.len(), bytes.saturating_sub(buffer.len()));
+        if self.ended {
+            return Ok(());
+        }
+        buffer.try_reserve(wanted + 1).map_err(|_| ErrorKind::out_of_memory())?;
+        self.ended = self.reader.by_ref().take(wanted as u64).read_to_end(buffer)? < wanted;
+        if self.ends_lines_with_return {
+            replace(&mut buffer[before..], b'\r', b'\n');
+        }
+        if self.ended && buffer.last().is_some_and(|&last| last != b'\n') {
+            buffer.push(b'\n');
+        }
+        Ok(())
+    }
+}
+
 impl Text {
-    /// Reads the head of `source`.
-    pub(super) fn new(source: impl Read + Send + 'static) -> Result<Self, ErrorKind> {
+    /// Reads the head of a `file`.
+    pub(super) fn new(file: impl Read + Send + 'static) -> Result<Self, ErrorKind> {
         let decoder =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let mut text = Self {
-            source: Box::new(decoder),
-            buffer: Vec::new(),
-            ended: false,
-            ends_lines_with_return: false,
-        };
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        let source =
+            Source { reader: Box::new(decoder), ended: false, ends_lines_with_return: false };
+        let mut text = Self { source, buffer: Vec::new(), spare: Vec::new() };
         text.fill(HEAD_BYTES)?;
         if memchr(0, &text.buffer).is_some() {
             return Err(ErrorKind::Malformed(
@@ -40,31 +61,43 @@ impl Text {
         }
         let count = |byte| memchr_iter(byte, &text.buffer).count();
         if count(b'\r') > 2 * count(b'\n') {
-            text.ends_lines_with_return = true;
+            text.source.ends_lines_with_return = true;
             replace(&mut text.buffer, b'\r', b'\n');
         }
-        while !text.ended && memchr_iter(b'\n', &text.buffer).nth(HEAD_LINES).is_none() {
+        while !text.has_ended() && memchr_iter(b'\n', &text.buffer).nth(HEAD_LINES).is_none() {
             text.grow()?;
         }
         Ok(text)
     }
 
-    /// Reads on until so many `bytes` are at hand.
-    pub(super) fn fill(&mut self, bytes: usize) -> Result<(), ErrorKind> {
-        let (before, wanted) = (self.buffer.len(), bytes.saturating_sub(self.buffer.len()));
-        if self.ended {
-            return Ok(());
-        }
-        self.buffer.try_reserve(wanted + 1).map_err(|_| ErrorKind::out_of_memory())?;
-        self.ended =
-            self.source.by_ref().take(wanted as u64).read_to_end(&mut self.buffer)? < wanted;
-        if self.ends_lines_with_return {
-            replace(&mut self.buffer[before..], b'\r', b'\n');
-        }
-        if self.ended && self.buffer.last().is_some_and(|&last| last != b'\n') {
-            self.buffer.push(b'\n');
-        }
-        Ok(())
+    fn fill(&mut self, bytes: usize) -> Result<(), ErrorKind> {
+        self.source.fill(&mut self.buffer, bytes)
+    }
+
+    /// Whether all that is left is at hand.
+    pub(super) fn has_ended(&self) -> bool {
+        self.source.ended
+    }
+
+    /// Passes over as many bytes of the lines as `parse` says, and meanwhile reads so many `ahead`.
+    pub(super) fn advance<R: Send>(
+        &mut self,
+        ahead: usize,
+        parse: impl FnOnce(&[u8]) -> (usize, R) + Send,
+    ) -> Result<(usize, R), ErrorKind> {
+        let (lines, rest) = self.buffer.split_at(self.lines().len());
+        self.spare.clear();
+        self.spare.extend_from_slice(rest);
+        let (source, spare) = (&mut self.source, &mut self.spare);
+        let (read, (used, parsed)) = if source.ended {
+            (Ok(()), parse(lines))
+        } else {
+            rayon::join(|| source.fill(spare, ahead), || parse(lines))
+        };
+        read?;
+        self.spare.splice(..0, lines[used..].iter().copied());
+        std::mem::swap(&mut self.buffer, &mut self.spare);
+        Ok((used, parsed))
     }
 
     /// Doubles what is at hand, for a row that does not end within it.
@@ -82,16 +115,12 @@ impl Text {
         &self.buffer[..memrchr(b'\n', &self.buffer).map_or(0, |last| last + 1)]
     }
 
-    pub(super) fn consume(&mut self, bytes: usize) {
-        self.buffer.drain(..bytes);
-    }
-
     pub(super) fn skip_lines(&mut self, mut count: usize) -> Result<(), ErrorKind> {
         while count > 0 && !self.lines().is_empty() {
             let ends = memchr_iter(b'\n', &self.buffer).take(count).enumerate();
             let (skipped, end) = ends.last().unwrap_or_default();
             let at_hand = self.buffer.len();
-            self.consume(end + 1);
+            self.buffer.drain(..=end);
             self.fill(at_hand)?;
             count -= skipped + 1;
         }

@@ -118,6 +118,24 @@ fn settings_settle_it() {
 }
 
 #[test]
+fn numbers_of_every_length_are_rounded_correctly() {
+    let mut random = core_linalg::random::Random::new(0);
+    for decimals in 0..20 {
+        let mut cell = |at: i32| {
+            format!(
+                "{:.decimals$}{}",
+                random.normal() * 10_f64.powi(at % 4),
+                if at == 900 { "e-3" } else { "" }
+            )
+        };
+        let cells = Vec::from_iter((0..1000).map(&mut cell));
+        let data = read("a.txt", cells.join("\n").as_bytes()).unwrap();
+        let found = data.matrix().col(0).iter().map(|value| value.to_bits());
+        assert!(found.eq(cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits())));
+    }
+}
+
+#[test]
 fn missing_cells_are_nan_and_are_counted() {
     let data = read("a.csv", b"a,b,c\n1,NA,TRUE\n,2,nan\n").unwrap();
     assert_eq!(format!("{:?}", rows(&data)), "[[1.0, NaN, 1.0], [NaN, 2.0, NaN]]");
