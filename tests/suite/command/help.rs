@@ -14,10 +14,12 @@ fn furnished() -> Scratch {
     let sources = Mat::from_fn(120, 10, |_, _| random.uniform().powi(3));
     let samples =
         sources * random.normal_matrix::<f64>(10, 16) + random.normal_matrix::<f64>(120, 16) * 0.02;
-    for name in ["samples", "signals", "patches", "more", "unseen", "tracks", "table", "gaps"] {
+    for name in ["samples", "signals", "patches", "more", "unseen", "tracks", "table"] {
         scratch.write(&format!("{name}.npy"), &samples);
     }
     scratch.write("noisy.npy", &(&samples * 50.0));
+    scratch
+        .write("gaps.npy", &Mat::from_fn(32, 32, |y, x| if y == x { f64::NAN } else { x as f64 }));
     scratch.write("other.npy", &random.normal_matrix(120, 4));
     scratch.write("atoms.npy", &random.normal_matrix(20, 16));
     scratch.write("pairs.npy", &Mat::identity(2, 2));

@@ -27,8 +27,10 @@ pub(super) fn separator(head: &[u8], decimal_comma: Option<bool>, is_text: bool)
         |cell: &&String| Notation::Point.is_number(cell) || Notation::Comma.is_number(cell);
     let in_numbers = |row: &Row| row.cells.iter().filter(is_number).map(String::len).sum::<usize>();
     let vote = |separator: u8| {
-        let rows = Records::new(head, separator).rows(0, VOTERS).filter(|row| !row.is_remark());
-        let rows = Vec::from_iter(rows.take(VOTERS));
+        let rows = || Records::new(head, separator).rows(0, VOTERS);
+        let has_other_rows = rows().any(|row| !row.is_remark());
+        let rows =
+            Vec::from_iter(rows().filter(|row| !(has_other_rows && row.is_remark())).take(VOTERS));
         // The earlier half may be a title.
         let later = &rows[rows.len() / 2..];
         let splits = 2 * later.iter().filter(|row| row.cells.len() > 1).count() > later.len();

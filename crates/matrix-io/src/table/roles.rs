@@ -1,5 +1,7 @@
 //! What each column is for.
 
+use std::collections::HashSet;
+
 use super::cell::{Notation, is_dressed_number};
 use super::layout::Layout;
 use super::{Remedy, shown};
@@ -89,10 +91,9 @@ impl Columns<'_> {
         let column = match chosen.map(|list| self.listed(list)).transpose()? {
             Some(listed) => only(&|column| listed[column]),
             None => only(&|column| self.is_named(column, &OF_CLASSES))
-                .or_else(|| only(&|column| !self.is_empty(column) && !self.numbers_samples(column)))
-                .or_else(|| {
-                    only(&|column| self.holds_text(column) && !self.numbers_samples(column))
-                }),
+                .or_else(|| only(&|column| !self.is_empty(column)))
+                .or_else(|| only(&|column| !self.is_empty(column) && !self.names_samples(column)))
+                .or_else(|| only(&|column| self.holds_text(column) && !self.names_samples(column))),
         };
         let roles =
             |label| all().map(|j| if j == label { Role::Label } else { Role::Aside }).collect();
@@ -137,6 +138,13 @@ impl Columns<'_> {
     /// pandas and R save the row names first, under no name.
     fn numbers_samples(&self, column: usize) -> bool {
         self.is_named(column, &OF_SAMPLES) || column == 0 && self.is_named(0, &[""])
+    }
+
+    /// Classes recur, and the names of samples do not.
+    fn names_samples(&self, column: usize) -> bool {
+        let distinct = || HashSet::<&str>::from_iter(self.cells(column)).len();
+        self.numbers_samples(column)
+            || self.holds_text(column) && distinct() == self.layout.body.len()
     }
 
     /// Whether each column is in a list, between commas, of names, numbers from 1 and ranges `2-5`.

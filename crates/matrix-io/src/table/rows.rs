@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::Path;
 
 use core_linalg::panel::try_zeros;
+use rayon::prelude::*;
 
 use super::cell::Notation;
 use super::layout::Layout;
@@ -137,28 +138,49 @@ impl TableRows {
         // A wrong estimate costs nothing but address space, or a copy.
         let expected = most.min(self.estimated_rows.saturating_add(self.estimated_rows / 16));
         let mut values = try_zeros(expected.saturating_mul(self.columns)).unwrap_or_default();
-        values.clear();
-        while rows < most {
-            let Some(piece) = self.pieces.front_mut() else {
-                if self.parse_more()? { continue } else { break }
-            };
-            let end = piece.rows.min(self.taken.saturating_add(most - rows));
-            let taken = &piece.values[self.taken * self.columns..end * self.columns];
-            values.try_reserve(taken.len()).map_err(|_| ErrorKind::out_of_memory())?;
-            values.extend(taken.iter().map(|&value| T::of(value)));
-            check_range::<T>(piece.values.iter().copied().filter(|_| self.taken == 0))?;
-            let own = piece.names.get_mut(self.taken..end).unwrap_or_default();
-            names.rows.extend(own.iter_mut().map(std::mem::take));
-            (rows, self.taken) = (rows + end - self.taken, end);
-            if end == piece.rows {
-                self.pieces.pop_front();
-                self.taken = 0;
-            }
+        while rows < most && (!self.pieces.is_empty() || self.parse_more()?) {
+            rows += self.take(most - rows, (&mut values, rows * self.columns), &mut names.rows)?;
         }
+        values.truncate(rows * self.columns);
         Ok(Data {
             names,
             ..Data::new(values, (rows, self.columns), Order::RowMajor, self.description())
         })
+    }
+
+    /// Moves up to `most` parsed rows to the `values` from `start` on. Returns their number.
+    fn take<T: Real>(
+        &mut self,
+        most: usize,
+        (values, start): (&mut Vec<T>, usize),
+        names: &mut Vec<String>,
+    ) -> Result<usize, ErrorKind> {
+        let rows = most.min(self.pieces.iter().map(|piece| piece.rows).sum::<usize>() - self.taken);
+        let end = values.len().max(start + rows * self.columns);
+        values.try_reserve(end - values.len()).map_err(|_| ErrorKind::out_of_memory())?;
+        values.resize(end, T::of(0.0));
+        let (mut room, mut moves, mut left) = (&mut values[start..], Vec::new(), rows);
+        for piece in &mut self.pieces {
+            let own = if moves.is_empty() { self.taken } else { 0 };
+            let own = own..piece.rows.min(own + left);
+            left -= own.len();
+            if own.start == 0 && own.end > 0 {
+                check_range::<T>(piece.values.iter().copied())?;
+            }
+            names.extend(piece.names.iter_mut().take(own.end).skip(own.start).map(std::mem::take));
+            let (place, rest) = room.split_at_mut(own.len() * self.columns);
+            moves.push((place, &piece.values[own.start * self.columns..]));
+            room = rest;
+        }
+        // Touching fresh memory takes as long as parsing does, so threads share that too.
+        moves.into_par_iter().for_each(|(place, parsed)| {
+            place.iter_mut().zip(parsed).for_each(|(to, &from)| *to = T::of(from))
+        });
+        self.taken += rows;
+        while let Some(spent) = self.pieces.pop_front_if(|piece| piece.rows <= self.taken) {
+            self.taken -= spent.rows;
+        }
+        Ok(rows)
     }
 
     /// Returns whether there was any text left.
