@@ -5,7 +5,7 @@ use std::ops::Range;
 use core_linalg::{
     Either, Error, Mat, MatRef, Missing, Real, Result, binary_scale, check,
     faer::{MatMut, reborrow::ReborrowMut},
-    product::multiply,
+    product::{multiply, scaled},
     simd::{self, Simd, WithSimd},
 };
 use serde::{Deserialize, Serialize};
@@ -331,6 +331,12 @@ pub(crate) fn cross(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
     let part =
         |rows: Range<usize>| multiply(left.get(rows.clone(), ..).transpose(), right.get(rows, ..));
     fold(0..left.nrows(), leaf, &part, &|sum, next| sum + next)
+}
+
+/// `matrix` · `block`. Formed transposed, the product packs the narrow block and only streams the matrix.
+pub(crate) fn times_narrow<T: Real>(matrix: MatRef<'_, T>, block: MatRef<'_, f64>) -> Mat<f64> {
+    let rows = scaled::<f64, T>(block.transpose(), 1.0);
+    scaled(multiply(rows.as_ref(), matrix.transpose()).transpose(), 1.0)
 }
 
 /// Multiplies each row of `block` by its entry of `weights`.

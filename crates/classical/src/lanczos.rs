@@ -11,7 +11,7 @@ use core_linalg::{
     random::Random,
 };
 
-use crate::data::{cross, largest};
+use crate::data::{cross, largest, times_narrow};
 
 pub(crate) const DEFAULT_ITERATIONS: usize = 1000;
 /// Vectors beyond the count, so that convergence does not hang on the gap right after it.
@@ -54,7 +54,7 @@ impl Lanczos {
         let blocks = if start.is_some() { DENSE_BLOCKS / 4 } else { DENSE_BLOCKS };
         if matrix.nrows() > blocks * self.width() {
             let mut monitor = Monitor::start("Lanczos", Control::idle(), Some(DENSE_BLOCKS), 0)?;
-            let product = |block: MatRef<'_, f64>| cross(matrix, block);
+            let product = |block: MatRef<'_, f64>| times_narrow(matrix.transpose(), block);
             let (eigen, report) =
                 self.iterate(&product, (matrix.nrows(), self.width()), start, &mut monitor)?;
             if report.converged() {

@@ -32,6 +32,7 @@ pub(crate) struct Args {
     rounds: u32,
 }
 
+const INPUT: &str = "input.npy";
 const COLUMNS: [&str; 11] = [
     "Workload",
     "Input",
@@ -93,6 +94,7 @@ fn compare(
     };
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for transposed in [false, true].into_iter().take(1 + usize::from(workload.symmetric)) {
+        write_input(task, transposed)?;
         ours.push(runs(&Side::Ours, transposed)?);
         let peers = match workload.peer {
             "linfa" => &[Side::Linfa],
@@ -135,15 +137,20 @@ fn compare(
     Ok(all_passed)
 }
 
-fn run_once(workload: &Workload, task: &Task, side: &Side, transposed: bool) -> Result<Run> {
-    fn turned(matrix: MatRef<'_, f64>, yes: bool) -> MatRef<'_, f64> {
-        if yes { matrix.transpose() } else { matrix }
-    }
-    let folder = workspace::target_folder("compare")?;
-    let (input, answer) = (folder.join("input.npy"), folder.join("answer.npy"));
-    // Row-major either way, as NumPy users have it.
+fn turned(matrix: MatRef<'_, f64>, yes: bool) -> MatRef<'_, f64> {
+    if yes { matrix.transpose() } else { matrix }
+}
+
+/// Row-major either way, as NumPy users have it.
+fn write_input(task: &Task, transposed: bool) -> Result<()> {
     let columns = turned(task.input.as_ref(), !transposed).to_owned();
-    write_matrix(&input, "input", columns.transpose(), Format::Npy)?;
+    let path = workspace::target_folder("compare")?.join(INPUT);
+    Ok(write_matrix(path, "input", columns.transpose(), Format::Npy)?)
+}
+
+fn run_once(workload: &Workload, task: &Task, side: &Side, transposed: bool) -> Result<Run> {
+    let folder = workspace::target_folder("compare")?;
+    let (input, answer) = (folder.join(INPUT), folder.join("answer.npy"));
     let cost = side.run(workload.name, &input, &answer)?;
     let answer =
         Reader::new().read::<f64>(&answer).with_context(|| format!("the answer of {side:?}"))?;

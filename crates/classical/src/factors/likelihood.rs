@@ -11,7 +11,6 @@ use core_linalg::{
 };
 
 use crate::{
-    affine::symmetric,
     data::{largest, weigh},
     lanczos::Lanczos,
 };
@@ -64,8 +63,9 @@ impl Point {
         start: Option<&Mat<f64>>,
     ) -> Result<Self> {
         let scales = Vec::from_iter(logs.iter().map(|log| (-0.5 * log).exp()));
-        let eigen =
-            Lanczos::exact(count).of_dense(symmetric(correlations, &scales).as_ref(), start)?;
+        let scaled = |i, j| correlations[(i, j)] * (scales[i] * scales[j]);
+        let scaled = Mat::from_fn(scales.len(), scales.len(), scaled);
+        let eigen = Lanczos::exact(count).of_dense(scaled.as_ref(), start)?;
         let strengths =
             Vec::from_iter(eigen.values[..count].iter().map(|theta| (theta - 1.0).max(0.0)));
         let own = |j: usize| correlations[(j, j)] * scales[j] * scales[j];

@@ -1,13 +1,10 @@
 //! A few components of a large matrix, which is centred only inside the products.
 
-use core_linalg::{
-    Control, Either, Error, Mat, MatRef, Operator, Real, Result, Sparse, Stages,
-    product::{multiply, scaled},
-};
+use core_linalg::{Control, Either, Error, Mat, MatRef, Operator, Real, Result, Sparse, Stages};
 
 use super::{Axes, Keep, Pca, PcaModel, PcaSolver, Problem};
 use crate::{
-    data::{Data, Frame, largest, weigh},
+    data::{Data, Frame, largest, times_narrow, weigh},
     lanczos::{DEFAULT_ITERATIONS, Lanczos},
     moments::Summary,
 };
@@ -31,12 +28,12 @@ pub(super) fn of_dense(
         matrix: MatRef<'_, T>,
         solve: impl Fn([Product<'_>; 2], f64) -> Result<Axes>,
     ) -> Result<Axes> {
-        // Transposed, the product packs the narrow block and only streams the matrix.
-        let by = |matrix: MatRef<'_, T>, block: MatRef<'_, f64>| {
-            let rows = scaled::<f64, T>(block.transpose(), 1.0);
-            scaled(multiply(rows.as_ref(), matrix.transpose()).transpose(), 1.0)
-        };
-        solve([&|block| by(matrix, block), &|block| by(matrix.transpose(), block)], T::EPS)
+        solve(
+            [&|block| times_narrow(matrix, block), &|block| {
+                times_narrow(matrix.transpose(), block)
+            }],
+            T::EPS,
+        )
     }
 
     let (Problem { summary, frame, .. }, features) = (problem, data.features());
