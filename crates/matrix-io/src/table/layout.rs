@@ -60,7 +60,7 @@ impl<'a> Layout<'a> {
         let is_body = |row: &&Row| !(has_remarks && row.is_remark());
         let body = Vec::from_iter(below.iter().filter(is_body));
         let Some(first) = body.first() else {
-            return Err(ErrorKind::Empty("the table has no rows of values".into()));
+            return Err(no_rows());
         };
         let is_title = |row: &&Row| {
             row.line < first.line && header.is_none_or(|header| header.line != row.line)
@@ -239,6 +239,10 @@ impl Shape {
         };
         if is_name(self.width - 1) { (Some(first), at + 1) } else { (None, at) }
     }
+}
+
+pub(super) fn no_rows() -> ErrorKind {
+    ErrorKind::Empty("the table has no rows of values".into())
 }
 
 pub(super) fn ragged(line: usize, cells: usize, width: usize) -> ErrorKind {

@@ -8,7 +8,7 @@ use core_linalg::panel::try_zeros;
 use rayon::prelude::*;
 
 use super::cell::Notation;
-use super::layout::Layout;
+use super::layout::{Layout, no_rows};
 use super::piece::{Piece, Rules, Tally, parse};
 use super::records::Records;
 use super::roles::{Columns, Role, some_of};
@@ -53,6 +53,7 @@ pub(crate) struct TableRows {
     pieces: VecDeque<Piece>,
     taken: usize,
     tally: Tally,
+    has_rows: bool,
     /// The name and the line of the last row so far.
     last: Option<(String, usize)>,
     /// Those of the columns.
@@ -119,6 +120,7 @@ impl TableRows {
             taken: 0,
             labels: Vec::new(),
             tally: Tally::default(),
+            has_rows: false,
             last: None,
             how: describe(&layout, &names, &rules),
             columns: rules.roles.iter().filter(|&&role| role == Role::Feature).count(),
@@ -194,6 +196,7 @@ impl TableRows {
         for piece in pieces {
             let mut piece = piece?;
             self.line += piece.lines;
+            self.has_rows |= piece.rows > 0;
             self.labels.append(&mut piece.labels);
             self.tally.add(piece.tally);
             self.last =
@@ -213,6 +216,7 @@ impl TableRows {
             TOTALS.iter().any(|total| name.trim_end_matches(':').eq_ignore_ascii_case(total))
         };
         match &self.last {
+            _ if !self.has_rows => Err(no_rows()),
             Some((name, line)) if self.columns > 0 && is_total(name) => {
                 Err(ErrorKind::Unsupported(format!(
                     "line {line}: the last row, {}, seems to sum up the others; remove or rename it",

@@ -78,6 +78,7 @@ fn what_is_ambiguous_or_unsound_is_placed_with_its_remedy() {
     }
     assert_fails(read("a.csv", b"who,a\nx,1\ny,2\nTotal,3\n"), "line 4: the last row");
     assert_fails(read("a.csv", b"a,b\n\n"), "no rows of values");
+    assert_fails(read("a.csv", b"#\xe9,2,3\n"), "no rows of values");
     assert_fails(read("a.csv", b"1\0,\x002\0"), "not text");
     assert_fails(read_with::<f32>(&Reader::new(), "a.csv", b"1,1e60\n"), "too large for f32");
 }
