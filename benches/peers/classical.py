@@ -24,7 +24,9 @@ def cca(data: Matrix) -> Job[Any]:
     from cca_zoo.linear import CCA
 
     views = [np.ascontiguousarray(half) for half in np.hsplit(data, 2)]
-    return Job(lambda: CCA(10).fit(views), lambda model: np.hstack(model.transform(views)))
+    return Job(
+        lambda: CCA(10).fit(views), lambda model: np.hstack(model.transform(views))
+    )
 
 
 def lda(data: Matrix) -> Job[Any]:
@@ -33,7 +35,9 @@ def lda(data: Matrix) -> Job[Any]:
 
     images, labels = np.ascontiguousarray(data[:, :-1]), data[:, -1].astype(int)
     method = LinearDiscriminantAnalysis(solver="eigen")
-    return Job(lambda: method.fit(images, labels), lambda model: model.predict(images)[:, None])
+    return Job(
+        lambda: method.fit(images, labels), lambda model: model.predict(images)[:, None]
+    )
 
 
 def factor(data: Matrix) -> Job[Any]:
@@ -58,5 +62,7 @@ def kernel_pca(data: Matrix) -> Job[Any]:
     """Find twenty components of the RBF kernel."""
     from sklearn.decomposition import KernelPCA
 
-    method = KernelPCA(20, kernel="rbf", gamma=0.004, eigen_solver="arpack", random_state=0)
+    method = KernelPCA(
+        20, kernel="rbf", gamma=0.004, eigen_solver="arpack", random_state=0
+    )
     return Job(lambda: method.fit(data), lambda model: model.eigenvalues_[:, None])

@@ -17,9 +17,15 @@ def spectral(data: Matrix) -> Job[Matrix]:
     from sklearn.cluster import SpectralClustering
 
     method = SpectralClustering(
-        10, affinity="nearest_neighbors", n_neighbors=10, eigen_solver="lobpcg", random_state=0
+        10,
+        affinity="nearest_neighbors",
+        n_neighbors=10,
+        eigen_solver="lobpcg",
+        random_state=0,
     )
-    return Job(lambda: method.fit_predict(data), lambda labels: labels[:, None].astype(float))
+    return Job(
+        lambda: method.fit_predict(data), lambda labels: labels[:, None].astype(float)
+    )
 
 
 def kmeans(data: Matrix) -> Job[list[Matrix]]:
@@ -27,7 +33,9 @@ def kmeans(data: Matrix) -> Job[list[Matrix]]:
     from sklearn.cluster import KMeans
 
     methods = [KMeans(100, n_init=1, random_state=seed) for seed in range(5)]
-    return Job(lambda: [method.fit(data).cluster_centers_ for method in methods], np.vstack)
+    return Job(
+        lambda: [method.fit(data).cluster_centers_ for method in methods], np.vstack
+    )
 
 
 def ssc_faces(data: Matrix) -> Job[Matrix]:
@@ -44,7 +52,9 @@ def ssc_faces(data: Matrix) -> Job[Matrix]:
         links = correlate(data)
         np.fill_diagonal(links, 0.0)
         fit_penalty = ALPHA / np.abs(links).max(axis=1).min()
-        inverse = np.linalg.inv(fit_penalty * atoms @ atoms.T + ALPHA * np.eye(len(atoms)))
+        inverse = np.linalg.inv(
+            fit_penalty * atoms @ atoms.T + ALPHA * np.eye(len(atoms))
+        )
         codes, split_multiplier = np.zeros_like(links), np.zeros_like(links)
         fit_multiplier = np.zeros_like(data)
         for _ in range(ITERATIONS):

@@ -210,8 +210,11 @@ impl Shape {
         };
         let mut text =
             self.values(row).map(|value| value.1).filter(|cell| self.notation.is_text(cell));
+        // A sample would have a name.
+        let is_nameless = !self.numeric[0] && row.cell(0).is_empty();
         is_rule
-            || self.numbers(row) == 0 && text.any(|cell| !is_mark(cell) && !is_dressed_number(cell))
+            || self.numbers(row) == 0
+                && text.any(|cell| is_nameless || !is_mark(cell) && !is_dressed_number(cell))
     }
 
     /// The error for a row above the values that has numbers too.

@@ -29,6 +29,7 @@ fn each_way_of_saving_gives_the_clean_values_and_says_how() {
         ("a,b,Label\n1.5,-2,0\n3000,0.25,1\n5,6,1\n", "left out: \"Label\""),
         ("id,a,b\n1,1.5,-2\n#2,9,9\n3,3000,0.25\n4,5,6\n", "1 comment skipped"),
         ("#1,1.5,-2\n#2,3000,0.25\n#3,5,6\n", "no header, row names"),
+        ("who,a,b\n,-,-\nx,1.5,-2\ny,3000,0.25\nz,5,6\n", "1 row above the values skipped"),
         (",400.5,401\nx,1.5,-2\ny,3000,0.25\nz,5,6\n", "header on line 1"),
         (",0,1\n0,1.5,-2\n1,3000,0.25\n2,5,6\n", "header on line 1, row names"),
         ("\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 3000 0.25\n\"3\" 5 6\n", "row names"),
