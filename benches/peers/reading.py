@@ -14,7 +14,7 @@ def beside(extension: str) -> Path:
 
 def read_csv(_: Matrix) -> Job[Matrix]:
     """Read with pandas' default parser, which is its fastest without PyArrow."""
-    import pandas as pd  # type: ignore[import-untyped]
+    import pandas as pd
 
     return Job(lambda: pd.read_csv(beside(".csv"), header=None).to_numpy(), np.asarray)
 
