@@ -16,6 +16,13 @@ pub fn try_zeros<T: bytemuck::Zeroable>(length: usize) -> Option<Vec<T>> {
     Some(values)
 }
 
+/// An empty vector with room for `length` values, on huge pages as for [`zeros`].
+pub fn room_for<T>(length: usize) -> Vec<T> {
+    let values = Vec::<T>::with_capacity(length);
+    prefer_huge_pages(values.as_ptr().cast(), length * size_of::<T>());
+    values
+}
+
 pub(crate) fn zero_matrix(rows: usize, columns: usize) -> Mat<f64> {
     let mut matrix = Mat::<f64>::with_capacity(rows, columns);
     prefer_huge_pages(matrix.as_ptr().cast(), rows * columns * size_of::<f64>());

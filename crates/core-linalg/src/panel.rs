@@ -9,7 +9,7 @@ use faer::MatRef;
 use rayon::prelude::*;
 
 use crate::Real;
-pub use crate::memory::{try_zeros, zeros};
+pub use crate::memory::{room_for, try_zeros, zeros};
 
 /// A few buffers of this many entries fit in a 1 MiB cache, and the work on one dwarfs the cost
 /// of handing it to a thread.

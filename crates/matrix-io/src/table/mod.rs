@@ -3,6 +3,7 @@
 //! The first lines settle the [`dialect`] and the [`layout`]. Every later line is held to them.
 
 mod cell;
+mod decimal;
 mod dialect;
 mod layout;
 mod numbered;

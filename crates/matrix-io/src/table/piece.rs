@@ -94,8 +94,8 @@ pub(super) struct Piece {
     /// The bytes and the lines that its rows take: all, unless they end inside a quote.
     pub(super) used: usize,
     pub(super) lines: usize,
-    /// Whether its numbers have proved too long for the quickest way.
-    pub(super) has_long_numbers: bool,
+    /// Whether the last number had an exponent, which the quickest way does not read.
+    pub(super) expects_exponent: bool,
 }
 
 impl Piece {

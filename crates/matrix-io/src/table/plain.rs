@@ -3,6 +3,7 @@
 use memchr::memchr3;
 
 use super::cell::Notation;
+use super::decimal;
 use super::piece::{Piece, Rules};
 use super::records::text_of;
 use super::roles::Role;
@@ -54,9 +55,12 @@ impl Piece {
         let is_negative = *text.first()? == b'-';
         let digits = &text[usize::from(is_negative)..];
         digits.first().filter(|first| first.is_ascii_digit())?;
-        let short = if self.has_long_numbers { None } else { short_decimal(digits) };
-        self.has_long_numbers = short.is_none();
-        let (magnitude, length) = short.or_else(|| fast_float2::parse_partial(digits).ok())?;
+        let quick = if self.expects_exponent { None } else { decimal::read(digits) };
+        let (magnitude, length) = quick.or_else(|| {
+            let (magnitude, length) = fast_float2::parse_partial(digits).ok()?;
+            self.expects_exponent = matches!(digits[..length], [.., b'e' | b'E', _, _, _]);
+            Some((magnitude, length))
+        })?;
         self.values.push(f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63));
         Some(length + usize::from(is_negative))
     }
@@ -73,23 +77,4 @@ impl Piece {
         }
         Some(cell.len())
     }
-}
-
-/// The value and length of up to 15 digits with a point among them. Both those digits and the power
-/// of ten are exact in `f64`, so their quotient is rounded correctly (Clinger 1990).
-#[inline(always)]
-fn short_decimal(text: &[u8]) -> Option<(f64, usize)> {
-    const POWERS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let (text, mut digits) = (text.first_chunk::<16>()?, 0_i64);
-    let mut run = |mut at: usize| {
-        while let Some(digit @ 0..=9) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
-            (digits, at) = (10 * digits + i64::from(digit), at + 1);
-        }
-        at
-    };
-    let point = run(0);
-    let (end, decimals) =
-        if *text.get(point)? == b'.' { (run(point + 1), point + 1) } else { (point, point) };
-    (text.get(end)? | 0x20 != b'e').then(|| (digits as f64 / POWERS[end - decimals], end))
 }

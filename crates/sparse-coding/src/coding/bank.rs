@@ -90,8 +90,9 @@ impl<T: Real> Bank<T> {
         if self.gram.get().is_some() || self.count() > (MOST_GRAM_BYTES / size_of::<T>()).isqrt() {
             return;
         }
-        let asked = self.rows_asked_for.fetch_add(rows, Ordering::Relaxed) + rows;
-        if asked * LONE_ROW_COST >= self.count() {
+        let before = self.rows_asked_for.fetch_add(rows, Ordering::Relaxed);
+        // Only the call that reaches the number makes it. Others do without meanwhile.
+        if (before + 1..=before + rows).contains(&self.count().div_ceil(LONE_ROW_COST)) {
             // Made outside the cell: a thread that waited on it could be given work that needs it.
             let width = self.panels.width();
             let mut gram = Padded::zeros(self.count(), width);

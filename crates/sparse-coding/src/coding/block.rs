@@ -258,6 +258,9 @@ impl<'a, T: Real> Block<'a, T> {
         };
         let (signal, code): (Vec<U>, _) =
             ((0..bank.features()).map(entry).collect(), &self.codes[lane]);
+        if self.mask(lane).is_none() {
+            bank.expect(code.steps);
+        }
         let mut alone = Block::new(bank, coder.for_signals_times(code.scale.recip()), 1);
         alone.load(0, RowRef::from_slice(&signal), code.excluded);
         alone.solve();

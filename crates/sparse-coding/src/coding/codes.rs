@@ -1,6 +1,6 @@
 //! The codes of all signals, found on all threads.
 
-use core_linalg::{Control, Error, MatRef, Monitor, Real, Report, Result, Sparse, Stop};
+use core_linalg::{Control, Error, MatRef, Monitor, Real, Report, Result, Sparse, Stop, panel::room_for};
 use rayon::prelude::*;
 
 use super::{Batch, Coder, Job};
@@ -125,8 +125,8 @@ impl<'a, T: Real> Gathered<'a, T> {
         Self {
             lengths: &job.bank.lengths,
             starts,
-            atoms: Vec::with_capacity(signals * entries),
-            weights: Vec::with_capacity(signals * entries),
+            atoms: room_for(signals * entries),
+            weights: room_for(signals * entries),
             errors: Vec::with_capacity(signals),
             steps,
             objective,

@@ -10,7 +10,7 @@ use super::{
     Omp, Rule,
     search::{Code, Pursuit, Search, Signal},
 };
-use crate::kernels::{Best, Gain, Weighted, scan};
+use crate::kernels::{Best, Gain, Score, Weighted, scan};
 
 const BY_ANGLE: Weighted = Weighted { positive_only: false };
 /// An atom at a smaller squared distance from the span costs `f32` weights their fourth digit.
@@ -32,6 +32,9 @@ fn floor<T: Real>() -> T {
 /// What is added to each atom's observed energy when atoms are ranked. Without it, an atom that lies
 /// almost wholly in a gap would fit noise by a huge weight.
 fn damping<T: Real>(signal: &Signal<'_, T>) -> T {
+    if signal.mask.is_none() {
+        return T::zero();
+    }
     T::of(DAMPING * (1.0 - signal.code.observed as f64 / signal.bank.features() as f64))
 }
 
@@ -88,7 +91,8 @@ impl<T: Real> Pursuit<T> for Omp {
             guide[atom] = T::zero();
         }
         let best = if signal.mask.is_some() && self.rule == Rule::OrderRecursive {
-            scan(Gain { floor: floor::<T>() + damping(signal) }, signal.correlations, guide)
+            let gain = Gain { floor: floor::<T>() + damping(signal) };
+            gain.confirm(scan(gain, signal.correlations, guide), signal.correlations, guide)
         } else {
             scan(BY_ANGLE, signal.correlations, guide)
         };

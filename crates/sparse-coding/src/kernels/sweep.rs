@@ -23,6 +23,12 @@ pub(crate) trait Score<T: Real>: Copy {
     const DEFLATES: bool;
 
     fn of<S: Simd>(self, correlation: Pack<T, S>, guide: Pack<T, S>) -> Pack<T, S>;
+
+    /// Corrects a `best` atom that [`of`](Self::of) has rated too highly.
+    #[inline(always)]
+    fn confirm(self, best: Best, _correlations: &[T], _guide: &mut [T]) -> Best {
+        best
+    }
 }
 
 /// The correlation's size, times the guide.
@@ -41,7 +47,7 @@ impl<T: Real> Score<T> for Weighted {
 }
 
 /// The drop in the squared residual. The guide is the atom's squared distance from the span, and
-/// up to `floor` it counts as zero.
+/// an atom no further than `floor` gains nothing.
 #[derive(Clone, Copy)]
 pub(crate) struct Gain<T> {
     pub(crate) floor: T,
@@ -52,8 +58,19 @@ impl<T: Real> Score<T> for Gain<T> {
 
     #[inline(always)]
     fn of<S: Simd>(self, correlation: Pack<T, S>, guide: Pack<T, S>) -> Pack<T, S> {
-        let (floor, zero) = (guide.splat(self.floor), guide.splat(T::zero()));
-        guide.select_at_most(floor, zero, correlation.squared() / guide)
+        correlation.squared() / guide.max(guide.splat(self.floor))
+    }
+
+    /// Atoms at the floor seldom win, so they are ruled out only when one does.
+    #[inline]
+    fn confirm(self, best: Best, correlations: &[T], guide: &mut [T]) -> Best {
+        if guide[best.atom] > self.floor {
+            return best;
+        }
+        for distance in guide.iter_mut() {
+            *distance = if *distance > self.floor { *distance } else { T::infinity() };
+        }
+        scan(self, correlations, guide)
     }
 }
 
@@ -77,7 +94,8 @@ impl<T: Real> Extension<'_, T> {
         correlations: &mut [T],
         guide: &mut [T],
     ) -> Best {
-        simd::dispatch(Sweep { extension: self, score, correlations, guide })
+        let best = simd::dispatch(Sweep { extension: self, score, correlations, guide });
+        score.confirm(best, correlations, guide)
     }
 }
 
@@ -125,7 +143,7 @@ impl<T: Real, R: Score<T>> Sweep<'_, '_, T, R> {
                 Pack::write([value], &mut new_row[at..]);
                 Pack::write([correlation], &mut correlations[at..]);
                 if R::DEFLATES {
-                    weight = weight - value.squared();
+                    weight = value.mul_add(value * -T::one(), weight);
                     Pack::write([weight], &mut guide[at..]);
                 }
                 leader.offer(self.score.of(correlation, weight));
@@ -149,7 +167,7 @@ impl<T: Real, R: Score<T>> WithSimd for Sweep<'_, '_, T, R> {
     }
 }
 
-/// The best atom as things stand.
+/// The best atom as things stand, yet to be [confirmed](Score::confirm).
 #[inline]
 pub(crate) fn scan<T: Real>(score: impl Score<T>, correlations: &[T], guide: &[T]) -> Best {
     simd::dispatch(Scan { score, correlations, guide })
