@@ -58,11 +58,30 @@ def ica(data: Matrix) -> Job[Any]:
     return Job(lambda: method.fit(data), lambda model: model.components_)
 
 
-def kernel_pca(data: Matrix) -> Job[Any]:
-    """Find twenty components of the RBF kernel."""
-    from sklearn.decomposition import KernelPCA
+def ica_picard(data: Matrix) -> Job[Any]:
+    """Unmix all channels by Picard, under the constraint of white sources."""
+    from picard import picard
 
-    method = KernelPCA(
-        20, kernel="rbf", gamma=0.004, eigen_solver="arpack", random_state=0
+    return Job(
+        lambda: picard(data.T, ortho=True, extended=True, tol=1e-5, random_state=0),
+        lambda found: found[1] @ found[0],
     )
-    return Job(lambda: method.fit(data), lambda model: model.eigenvalues_[:, None])
+
+
+def sparse_pca(table: Matrix) -> Job[Any]:
+    """Find twenty components of the counts in a table of (row, column, value)."""
+    from scipy.sparse import csr_array
+    from sklearn.decomposition import PCA
+
+    places = tuple(table[:, :2].T.astype(np.int32))
+    counts = csr_array((table[:, 2], places), shape=(50_000, 20_000))
+    method = PCA(20, svd_solver="arpack", tol=1e-6, random_state=0)
+    return Job(lambda: method.fit(counts), lambda model: model.components_)
+
+
+def incremental_pca(data: Matrix) -> Job[Any]:
+    """Find twenty components from batches of 200."""
+    from sklearn.decomposition import IncrementalPCA
+
+    method = IncrementalPCA(20, batch_size=200)
+    return Job(lambda: method.fit(data), lambda model: model.components_)

@@ -1,4 +1,4 @@
-"""scikit-learn's clustering, and the two forms of SSC that no package provides."""
+"""scikit-learn's clustering, faiss, and two forms of SSC that no package has."""
 
 import numpy as np
 from job import Job, Matrix
@@ -36,6 +36,17 @@ def kmeans(data: Matrix) -> Job[list[Matrix]]:
     return Job(
         lambda: [method.fit(data).cluster_centers_ for method in methods], np.vstack
     )
+
+
+def neighbors(data: Matrix) -> Job[Matrix]:
+    """Search all pairs with faiss, in f32. Each sample's nearest is itself."""
+    import faiss
+
+    def fit() -> Matrix:
+        points = data.astype(np.float32)
+        return np.asarray(faiss.knn(points, points, 11)[1])
+
+    return Job(fit, lambda nearest: nearest[:, 1:])
 
 
 def ssc_faces(data: Matrix) -> Job[Matrix]:

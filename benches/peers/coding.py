@@ -47,7 +47,21 @@ def omp(
     return prepare
 
 
-def lasso(count: int) -> Callable[[Matrix], Job[Any]]:
+def omp_missing(stacked: Matrix) -> Job[Any]:
+    """Run OMP on the entries that are not NaN."""
+    import spams
+
+    atoms, signals = stacked[:256].T, stacked[256:].T
+    known, values = ~np.isnan(signals), np.nan_to_num(signals)
+    limits = {"L": 8, "eps": 0.0, "lambda1": 0.0}
+    return Job(
+        lambda: [spams.ompMask(values, atoms, known, numThreads=THREADS, **limits)],
+        as_table,
+        blas_threads=1,
+    )
+
+
+def lasso(count: int, ridge: float = 0.0) -> Callable[[Matrix], Job[Any]]:
     """Run LARS with `count` atoms."""
 
     def prepare(stacked: Matrix) -> Job[Any]:
@@ -56,7 +70,14 @@ def lasso(count: int) -> Callable[[Matrix], Job[Any]]:
         atoms, signals = stacked[:count].T, stacked[count:].T
         return Job(
             lambda: [
-                spams.lasso(signals, atoms, lambda1=LAMBDA, mode=2, numThreads=THREADS)
+                spams.lasso(
+                    signals,
+                    atoms,
+                    lambda1=LAMBDA,
+                    lambda2=ridge,
+                    mode=2,
+                    numThreads=THREADS,
+                )
             ],
             as_table,
             blas_threads=1,
@@ -103,6 +124,23 @@ def refit_atoms(atoms: Single, codes: csc_matrix, patches: Single) -> None:
         direction = weights @ target
         atoms[:, atom] = direction / np.linalg.norm(direction)
         residuals[users] = target - np.outer(target @ atoms[:, atom], atoms[:, atom])
+
+
+def ksvd(data: Matrix) -> Job[Single]:
+    """Run 20 sweeps of approximate K-SVD in NumPy, with SPAMS as its coder, in f32."""
+    import spams
+
+    def fit() -> Single:
+        patches = data.astype(np.float32)
+        first = np.random.default_rng(0).choice(patches, 256, replace=False)
+        atoms: Single = first.T / np.linalg.norm(first, axis=1)
+        limits = {"L": 8, "eps": 0.0, "lambda1": 0.0}
+        for _ in range(20):
+            codes = spams.omp(patches.T, atoms, numThreads=THREADS, **limits)
+            refit_atoms(atoms, codes, patches)
+        return atoms
+
+    return Job(fit, lambda atoms: atoms.T.astype(np.float64), blas_threads=1)
 
 
 def denoise(noisy: Matrix) -> Job[Matrix]:

@@ -12,6 +12,7 @@ import classical
 import clustering
 import coding
 import completion
+import kernels
 import numpy as np
 import reading
 import representation
@@ -27,27 +28,39 @@ WORKLOADS: dict[str, Callable[[Matrix], Job[Any]]] = {
     "lrr-faces": representation.lrr_faces,
     "lrr-hopkins": representation.lrr_hopkins,
     "irpca-faces": representation.irpca_faces,
+    "outlier-pursuit": representation.outlier_pursuit,
     "complete-sparse": completion.complete_sparse,
     "omp-patches": coding.omp(256, 10),
     "omp-large": coding.omp(1024, 32),
     "omp-odd": coding.omp(101, 7),
     "omp-f32": coding.omp(256, 10, dtype=np.float32),
     "omp-single": coding.omp(256, 10, singly=True),
+    "omp-missing": coding.omp_missing,
+    "elastic-net": coding.lasso(256, ridge=0.1),
     "lasso-patches": coding.lasso(256),
     "lasso-odd": coding.lasso(101),
     "dictionary": coding.dictionary,
+    "ksvd": coding.ksvd,
     "denoise": coding.denoise,
     "spectral": clustering.spectral,
     "kmeans": clustering.kmeans,
+    "neighbors": clustering.neighbors,
     "ssc-faces": clustering.ssc_faces,
     "ssc-omp": clustering.ssc_omp,
     "pca-tall": classical.pca(32, "covariance_eigh"),
     "pca-wide": classical.pca(50, "randomized"),
+    "pca-sparse": classical.sparse_pca,
+    "pca-incremental": classical.incremental_pca,
     "cca": classical.cca,
     "lda": classical.lda,
     "factor": classical.factor,
     "ica": classical.ica,
-    "kernel-pca": classical.kernel_pca,
+    "ica-picard": classical.ica_picard,
+    "kernel-pca": kernels.pca,
+    "nystroem": kernels.nystroem,
+    "kernel-cca": kernels.cca,
+    "kernel-lda": kernels.lda,
+    "slic": segmenting.superpixels,
     "segment": segmenting.segment,
     "read-csv": reading.read_csv,
     "read-csv-short": reading.read_csv,

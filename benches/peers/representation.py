@@ -1,4 +1,4 @@
-"""LRR and IRPCA by their published inexact ALM, which no package provides."""
+"""LRR, IRPCA and outlier pursuit by inexact ALM, which no package provides."""
 
 from collections.abc import Callable
 
@@ -110,3 +110,23 @@ def irpca_faces(samples: Matrix) -> Job[Matrix]:
         return coefficients @ dictionary
 
     return Job(fit, np.transpose, blas_threads=1)
+
+
+def outlier_pursuit(samples: Matrix) -> Job[Matrix]:
+    """Minimise ‖L‖* + λ‖E‖ with X = L + E, by robust PCA's inexact ALM."""
+
+    def fit() -> Matrix:
+        penalty = 1.25 / np.linalg.norm(samples, 2)
+        errors, multiplier = np.zeros(samples.shape), np.zeros(samples.shape)
+        while True:
+            shifted = samples + multiplier / penalty
+            low_rank = shrink_singular_values(shifted - errors, 1 / penalty)
+            rest = shifted - low_rank
+            errors = rest - clip_rows(rest, 0.17 / penalty)
+            misfit = samples - low_rank - errors
+            if np.linalg.norm(misfit) < 1e-7 * np.linalg.norm(samples):
+                return low_rank
+            multiplier += penalty * misfit
+            penalty *= 1.5
+
+    return Job(fit, np.asarray)

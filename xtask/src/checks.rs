@@ -1,36 +1,31 @@
-//! `cargo xtask bench` and `cargo xtask ci`.
+//! `cargo xtask ci`.
 
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::workspace::{cargo, run};
+use crate::workspace::{self, cargo};
 
-#[derive(clap::Args)]
-pub(crate) struct BenchArgs {
-    /// Passed on to criterion: a filter such as `rpca/f32`, or options such as `--quick`
-    #[arg(allow_hyphen_values = true)]
-    criterion: Vec<String>,
-}
-
-pub(crate) fn bench(args: &BenchArgs) -> Result<()> {
-    run(cargo().args(["bench", "--package", "subspace-benches", "--"]).args(&args.criterion))
-}
+/// The cargo commands that `--full` adds.
+const SLOW_CHECKS: [&str; 5] = [
+    "test --workspace --tests -- --ignored",
+    "bench --package subspace-benches --bench times -- --test",
+    "xtask standalone",
+    "xtask reproduce --all",
+    "xtask compare",
+];
 
 #[derive(clap::Args)]
-pub(crate) struct CiArgs {
-    /// Also run the slow tests, every benchmark once, all experiments in full and all comparisons
+pub(crate) struct Args {
+    /// Also run the slow tests, every benchmark once, `standalone`, `reproduce --all` and `compare`
     #[arg(long)]
     full: bool,
 }
 
-pub(crate) fn ci(args: &CiArgs) -> Result<()> {
-    run(Command::new("bash").arg(".ci/run"))?;
-    if args.full {
-        run(cargo().args(["test", "--workspace", "--tests", "--", "--ignored"]))?;
-        bench(&BenchArgs { criterion: vec!["--test".into()] })?;
-        run(cargo().args(["xtask", "reproduce", "--all"]))?;
-        run(cargo().args(["xtask", "compare"]))?;
-    }
+pub(crate) fn run(args: &Args) -> Result<()> {
+    workspace::run(Command::new("bash").arg(".ci/run"))?;
+    let fails = |check: &&str| workspace::run(cargo().args(check.split(' '))).is_err();
+    let failed = Vec::from_iter(SLOW_CHECKS.into_iter().filter(|_| args.full).filter(fails));
+    ensure!(failed.is_empty(), "failed: cargo {}", failed.join("; cargo "));
     Ok(())
 }

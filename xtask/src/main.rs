@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod bench;
 mod berkeley;
 mod checks;
 mod clips;
@@ -14,6 +15,8 @@ mod motion;
 mod page;
 mod photographs;
 mod reproduce;
+mod standalone;
+mod tools;
 mod workspace;
 
 use clap::{Parser, Subcommand};
@@ -34,10 +37,12 @@ enum Task {
     Data(data::Args),
     /// Time our methods beside the fastest peers, at equal quality
     Compare(compare::Args),
-    /// Run the criterion benchmarks
-    Bench(checks::BenchArgs),
+    /// Measure and record the benchmarks, and compare them with another revision
+    Bench(bench::Args),
+    /// Check that each crate works alone, packaged and from git, and run cargo-deny
+    Standalone(standalone::Args),
     /// Run the checks of continuous integration
-    Ci(checks::CiArgs),
+    Ci(checks::Args),
     /// Our side of one comparison, in a process of its own so that its memory can be measured
     #[command(hide = true)]
     Measure(compare::MeasureArgs),
@@ -48,8 +53,9 @@ fn main() -> std::process::ExitCode {
         Task::Reproduce(args) => reproduce::run(&args),
         Task::Data(args) => data::run(&args),
         Task::Compare(args) => compare::run(&args),
-        Task::Bench(args) => checks::bench(&args),
-        Task::Ci(args) => checks::ci(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::Standalone(args) => standalone::run(&args),
+        Task::Ci(args) => checks::run(&args),
         Task::Measure(args) => compare::measure(&args),
     };
     result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(1, |()| 0).into()

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use classical::{Moments, Real};
-use matrix_io::{Blocks, Data, Format, Reader};
+use matrix_io::{Blocks, Data, Format, Reader, SparseData, Stored};
 
 use crate::{hints, job::Job, matching::check_order};
 
-/// A matrix with more values than this, 256 MiB of `f64`, is read in blocks of so many.
+/// A matrix with more values than this, 256 MiB of `f64`, is read in blocks.
 pub(crate) const LARGE: usize = 1 << 25;
+/// The values in a block.
 const BLOCK: usize = 1 << 21;
 /// Past these, moments cost more than the samples do: features, and samples for each.
 const MOMENTS: (usize, usize) = (4096, 8);
@@ -50,6 +51,11 @@ pub(crate) enum Samples<T> {
     Streamed { views: Vec<View>, block_rows: usize },
 }
 
+pub(crate) enum Opened<T> {
+    Dense(Samples<T>),
+    Sparse(SparseData<T>),
+}
+
 /// It gets a block of each view.
 type Work<'a, T> = &'a mut dyn FnMut(&mut Job<'_>, &[Data<T>]) -> Result<()>;
 
@@ -81,6 +87,17 @@ impl<T: Real> Samples<T> {
     ) -> Result<Option<Self>> {
         let views = vec![View::first(job, path)];
         Ok(block_rows(job, &views, streams)?.map(|block_rows| Self::Streamed { views, block_rows }))
+    }
+
+    /// As [`open`](Self::open), but a sparse file stays sparse.
+    pub(crate) fn or_sparse(job: &mut Job<'_>, path: &Path, streams: Streams) -> Result<Opened<T>> {
+        if let Some(samples) = Self::streamed(job, path, streams)? {
+            return Ok(Opened::Dense(samples));
+        }
+        Ok(match job.read_stored(path)? {
+            Stored::Dense(data) => Opened::Dense(Self::Whole(vec![data])),
+            Stored::Sparse(data) => Opened::Sparse(data),
+        })
     }
 
     pub(crate) fn whole(&self) -> Option<&[Data<T>]> {

@@ -1,7 +1,7 @@
 //! The inputs and scores of the classical methods.
 
-use anyhow::{Result, ensure};
-use classical::{Cca, FactorAnalysis, Ica, Kernel, KernelPca, Lda, Mat, MatRef, Pca, amari_error};
+use anyhow::Result;
+use classical::{Cca, FactorAnalysis, Ica, IcaSolver, IncrementalPca, Lda, Mat, MatRef, Pca, Sparse, amari_error};
 use core_linalg::{
     factor,
     product::{beside, gram, multiply, scale_columns},
@@ -11,32 +11,17 @@ use core_linalg::{
 use super::{
     clustering::noisy_digits,
     sides::{Meter, mnist},
-    workloads::Task,
+    task::{Task, column, labels, triplets},
 };
-use crate::labelled::{Labelled, centred, mean, standardized};
+use crate::labelled::{centred, mean, standardized};
 
-const PIXELS: usize = 784;
-const PAIRS: usize = 10;
+pub(super) const PIXELS: usize = 784;
+pub(super) const PAIRS: usize = 10;
 const FACTORS: usize = 20;
-
-fn task(
-    input: Mat<f64>,
-    measure: &'static str,
-    equal_quality: fn(f64, f64) -> bool,
-    score: impl Fn(MatRef<'_, f64>, MatRef<'_, f64>) -> Result<f64> + 'static,
-) -> Task {
-    let data = input.clone();
-    Task {
-        input,
-        measure,
-        score: Box::new(move |answer| score(data.as_ref(), answer)),
-        equal_quality,
-    }
-}
 
 /// The answer is the components.
 fn captured(input: Mat<f64>) -> Task {
-    task(
+    Task::new(
         input,
         "variance",
         |ours, peer| ours >= peer * (1.0 - 1e-9),
@@ -56,19 +41,66 @@ pub(super) fn tall_part() -> Result<Task> {
 }
 
 pub(super) fn wide() -> Result<Task> {
+    Ok(captured(decaying()))
+}
+
+/// Both sides drop some variance at each batch.
+pub(super) fn wide_part() -> Result<Task> {
+    Ok(captured(decaying().subrows(0, 3000).to_owned()))
+}
+
+fn decaying() -> Mat<f64> {
     let (mut random, weights) =
         (Random::new(0), Vec::from_iter((1..=300).map(|i| f64::from(i).powf(-0.7))));
     let left: Mat<f64> = scale_columns(random.normal_matrix::<f64>(5000, 300).as_ref(), &weights);
     let clean = multiply(left.as_ref(), random.normal_matrix(300, 10_000).as_ref());
-    Ok(captured(Mat::from_fn(5000, 10_000, |i, j| clean[(i, j)] + 0.1 * random.normal())))
+    Mat::from_fn(5000, 10_000, |i, j| clean[(i, j)] + 0.1 * random.normal())
 }
 
 pub(super) fn pca(input: MatRef<'_, f64>, count: usize, meter: &mut Meter) -> Result<Mat<f64>> {
     Ok(meter.time(|| Pca::new().components(count).fit(input))?.components().to_owned())
 }
 
+pub(super) fn incremental_pca(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    let mut stream = IncrementalPca::new(20);
+    let model = meter.time(|| {
+        (0..input.nrows()).step_by(200).try_for_each(|first| stream.update(input.subrows(first, 200)))?;
+        stream.model()
+    })?;
+    Ok(model.components().to_owned())
+}
+
+/// Documents and words.
+const CORPUS: (usize, usize) = (50_000, 20_000);
+
+/// A table of (document, word, count), from 40 topics and Zipf's law. The answer is the components.
+pub(super) fn counts() -> Result<Task> {
+    let (mut random, mut table) = (Random::new(0), Vec::new());
+    for document in 0..CORPUS.0 {
+        let topic = (40.0 * random.uniform().powi(2)) as usize;
+        let word = |_| (CORPUS.1 as f64).powf(random.uniform()) as usize + 487 * topic;
+        let mut words = Vec::from_iter((0..100).map(word).map(|word| word % CORPUS.1));
+        words.sort_unstable();
+        table.extend(words.chunk_by(usize::eq).map(|run| [document, run[0], run.len()]));
+    }
+    let input = Mat::from_fn(table.len(), 3, |i, j| table[i][j] as f64);
+    let variance = |table: MatRef<'_, f64>, components: MatRef<'_, f64>| {
+        let (axes, mut scores) = (factor::qr(components.transpose())?.q, Mat::zeros(CORPUS.0, 20));
+        for row in table.row_iter() {
+            (0..20).for_each(|k| scores[(row[0] as usize, k)] += row[2] * axes[(row[1] as usize, k)]);
+        }
+        Ok(centred(scores.as_ref()).squared_norm_l2() / CORPUS.0 as f64)
+    };
+    Ok(Task::new(input, "variance", |ours, peer| ours >= peer * (1.0 - 1e-9), variance))
+}
+
+pub(super) fn sparse_pca(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    let counts = Sparse::from_triplets(CORPUS, &triplets(input))?;
+    Ok(meter.time(|| Pca::new().components(20).fit_sparse(&counts))?.components().to_owned())
+}
+
 /// MNIST digits from 0 to 1, repeated with noise, and then their labels.
-fn repeated_digits(samples: usize) -> Result<Mat<f64>> {
+pub(super) fn repeated_digits(samples: usize) -> Result<Mat<f64>> {
     let (digits, mut random) = (mnist()?, Random::new(0));
     Ok(Mat::from_fn(samples, PIXELS + 1, |i, j| match digits[(i % digits.nrows(), j)] {
         label if j == PIXELS => label,
@@ -79,15 +111,18 @@ fn repeated_digits(samples: usize) -> Result<Mat<f64>> {
 /// The views are the upper and lower half of each image. The answer is the scores of both.
 pub(super) fn halves() -> Result<Task> {
     let input = repeated_digits(20_000)?.subcols(0, PIXELS).to_owned();
-    Ok(task(
+    Ok(Task::new(
         input,
         "sum of correlations",
         |ours, peer| ours >= peer - 1e-8,
-        |_, scores| {
-            let scores = standardized(scores);
-            Ok((0..PAIRS).map(|k| scores.col(k).transpose() * scores.col(PAIRS + k)).sum())
-        },
+        |_, scores| Ok(sum_of_correlations(scores)),
     ))
+}
+
+/// From the scores of one view and then those of the other.
+pub(super) fn sum_of_correlations(scores: MatRef<'_, f64>) -> f64 {
+    let scores = standardized(scores);
+    (0..PAIRS).map(|k| scores.col(k).transpose() * scores.col(PAIRS + k)).sum()
 }
 
 pub(super) fn cca(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
@@ -98,7 +133,7 @@ pub(super) fn cca(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>>
 
 /// The answer is a column of labels.
 pub(super) fn classes() -> Result<Task> {
-    Ok(task(
+    Ok(Task::new(
         repeated_digits(60_000)?,
         "accuracy",
         |ours, peer| ours >= peer - 0.01,
@@ -111,15 +146,15 @@ pub(super) fn classes() -> Result<Task> {
 
 pub(super) fn lda(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
     let (images, labels) =
-        (input.subcols(0, PIXELS), Vec::from_iter(input.col(PIXELS).iter().map(|&x| x as usize)));
+        (input.subcols(0, PIXELS), labels(input, PIXELS));
     let found = meter.time(|| Lda::new().fit(images, &labels))?.predict(images)?;
-    Ok(Mat::from_fn(found.len(), 1, |i, _| found[i] as f64))
+    Ok(column(&found))
 }
 
 /// The answer is the loadings, and then the noise variances.
 pub(super) fn images() -> Result<Task> {
     let input = repeated_digits(20_000)?.subcols(0, PIXELS).to_owned();
-    Ok(task(
+    Ok(Task::new(
         input,
         "log-likelihood",
         |ours, peer| ours >= peer - 1e-6,
@@ -154,7 +189,7 @@ pub(super) fn mixtures() -> Result<Task> {
     });
     let input = multiply(sources.as_ref(), mixing.transpose());
     // Both seek one optimum, and stopping short of it can be lucky.
-    Ok(task(
+    Ok(Task::new(
         input,
         "Amari error",
         |ours, peer| ours <= 1.01 * peer,
@@ -162,24 +197,7 @@ pub(super) fn mixtures() -> Result<Task> {
     ))
 }
 
-pub(super) fn ica(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
-    Ok(meter.time(|| Ica::new().fit(input))?.unmixing())
+pub(super) fn ica(input: MatRef<'_, f64>, solver: IcaSolver, meter: &mut Meter) -> Result<Mat<f64>> {
+    Ok(meter.time(|| Ica::new().solver(solver).fit(input))?.unmixing())
 }
 
-/// The answer is a column of eigenvalues.
-pub(super) fn digits() -> Result<Task> {
-    Ok(task(
-        Labelled::usps()?.samples,
-        "sum of log eigenvalues",
-        |ours, peer| (ours - peer).abs() <= 1e-6,
-        |_, values| {
-            ensure!(values.nrows() == 20, "there are {} eigenvalues", values.nrows());
-            Ok(values.col(0).iter().map(|value| value.ln()).sum())
-        },
-    ))
-}
-
-pub(super) fn kernel_pca(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
-    let model = meter.time(|| KernelPca::new(20).kernel(Kernel::Rbf(Some(0.004))).fit(input))?;
-    Ok(Mat::from_fn(20, 1, |k, _| model.eigenvalues()[k]))
-}

@@ -1,10 +1,10 @@
 //! The inputs and scores of the clustering methods.
 
 use anyhow::{Context, Result};
-use cluster::{Affinity, Expression, KMeans, Mat, MatRef, Omp, Spectral, Ssc, scores};
+use cluster::{Affinity, Expression, KMeans, Mat, MatRef, Neighbors, Omp, Spectral, Ssc, scores};
 use core_linalg::{product::multiply, random::Random, statistics::median};
 
-use super::{sides::Meter, workloads::Task};
+use super::{sides::Meter, task::{self, Task}};
 use crate::labelled::Labelled;
 
 const CENTRES: usize = 100;
@@ -16,7 +16,7 @@ const ATOMS: usize = 5;
 pub(super) fn digits() -> Result<Task> {
     let Labelled { samples, labels } = Labelled::usps()?;
     let accuracy = move |answer: MatRef<'_, f64>| {
-        let found = Vec::from_iter(answer.col(0).iter().map(|&label| label as usize));
+        let found = task::labels(answer, 0);
         Ok(100.0 * (1.0 - scores::error(&labels, &found)?))
     };
     Ok(Task {
@@ -30,7 +30,22 @@ pub(super) fn digits() -> Result<Task> {
 pub(super) fn spectral(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
     let method = Spectral::new().clusters(10).affinity(Affinity::SelfTuning(10));
     let found = meter.time(|| method.fit(input))?;
-    Ok(Mat::from_fn(input.nrows(), 1, |i, _| found.labels()[i] as f64))
+    Ok(task::column(found.labels()))
+}
+
+/// A row of the answer has the ten nearest other samples.
+pub(super) fn near_digits() -> Result<Task> {
+    let input = noisy_digits()?.subrows(0, 20_000).to_owned();
+    let distances = |data: MatRef<'_, f64>, near: MatRef<'_, f64>| {
+        let distance = |i: usize, &j: &f64| (data.row(i) - data.row(j as usize)).norm_l2();
+        Ok((0..data.nrows()).flat_map(|i| near.row(i).iter().map(move |j| distance(i, j))).sum())
+    };
+    Ok(Task::new(input, "sum of distances", |ours, peer| (ours / peer - 1.0).abs() <= 1e-6, distances))
+}
+
+pub(super) fn neighbors(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    let found = meter.time(|| Neighbors::new(10).find(input))?;
+    Ok(Mat::from_fn(input.nrows(), 10, |i, k| found.of(i).0[k].into()))
 }
 
 /// 200,000 USPS digits, drawn with replacement, plus noise of deviation 0.3.

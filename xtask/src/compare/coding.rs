@@ -9,13 +9,14 @@ use core_linalg::{
     random::Random,
 };
 use sparse_coding::{
-    Coder, Denoiser, Dictionary, Image, Mat, MatRef, Omp, Online, Patches, Real, Sparse,
+    Coder, Denoiser, Dictionary, Image, KSvd, Mat, MatRef, Omp, Online, Patches, Real, Sparse,
 };
 
-use super::{sides::Meter, workloads::Task};
+use super::{sides::Meter, task::{Task, triplets}};
 use crate::photographs;
 
 pub(super) const LAMBDA: f64 = 0.15;
+pub(super) const RIDGE: f64 = 0.1;
 const SIGMA: f64 = 25.0;
 
 /// Every `step`-th mean-free 8 x 8 patch of barbara.
@@ -39,7 +40,20 @@ pub(super) fn omp_patches(step: usize) -> Result<Task> {
 }
 
 pub(super) fn lasso_patches() -> Result<Task> {
-    coding(cosines()?, at_unit_length(patches(4)?), Some(LAMBDA))
+    coding(cosines()?, at_unit_length(patches(4)?), Some((LAMBDA, 0.0)))
+}
+
+pub(super) fn ridge_patches() -> Result<Task> {
+    coding(cosines()?, at_unit_length(patches(4)?), Some((LAMBDA, RIDGE)))
+}
+
+/// Half of the pixels are hidden. The score is the error on all, as in inpainting.
+pub(super) fn gappy_patches() -> Result<Task> {
+    let (mut task, mut random) = (omp_patches(4)?, Random::new(1));
+    for row in task.input.row_iter_mut().skip(256) {
+        row.iter_mut().filter(|_| random.uniform() < 0.5).for_each(|value| *value = f64::NAN);
+    }
+    Ok(task)
 }
 
 /// Gaussian atoms and signals at unit length.
@@ -51,20 +65,19 @@ pub(super) fn gaussian(
     let mut random = Random::new(1);
     let [atoms, signals] =
         [atoms, signals].map(|rows| at_unit_length(random.normal_matrix(rows, features)));
-    coding(atoms, signals, lambda)
+    coding(atoms, signals, lambda.map(|lambda| (lambda, 0.0)))
 }
 
-/// Scores by the lasso's objective if there is a `lambda`, and otherwise by the residual.
-fn coding(atoms: Mat<f64>, signals: Mat<f64>, lambda: Option<f64>) -> Result<Task> {
+/// Scores by the lasso's objective if there is a λ and a ridge, and otherwise by the residual.
+fn coding(atoms: Mat<f64>, signals: Mat<f64>, penalty: Option<(f64, f64)>) -> Result<Task> {
     let input = beside(atoms.transpose(), signals.transpose()).transpose().to_owned();
     let score = move |table: MatRef<'_, f64>| {
-        let triplets: Vec<_> =
-            table.row_iter().map(|row| (row[0] as usize, row[1] as usize, row[2])).collect();
-        let codes = Sparse::from_triplets((signals.nrows(), atoms.nrows()), &triplets)?;
+        let codes = Sparse::from_triplets((signals.nrows(), atoms.nrows()), &triplets(table))?;
         let error = (Dictionary::new(&atoms)?.decode(&codes)? - &signals).norm_l2();
-        Ok(lambda.map_or(error, |lambda| 0.5 * error * error + lambda * table.col(2).norm_l1()))
+        let (size, squares) = (table.col(2).norm_l1(), table.col(2).squared_norm_l2());
+        Ok(penalty.map_or(error, |(lambda, ridge)| 0.5 * (error * error + ridge * squares) + lambda * size))
     };
-    Ok(match lambda {
+    Ok(match penalty {
         Some(_) => Task {
             input,
             measure: "objective",
@@ -136,6 +149,11 @@ pub(super) fn training_patches() -> Result<Task> {
 
 pub(super) fn learn(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
     Ok(scaled(meter.time(|| Online::new(256).sparsity(8).fit(input))?.dictionary().atoms(), 1.0))
+}
+
+pub(super) fn ksvd(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    let learned = meter.time(|| KSvd::new(256).sparsity(8).iterations(20).fit(input))?;
+    Ok(learned.dictionary().atoms().to_owned())
 }
 
 pub(super) fn noisy_barbara() -> Result<Task> {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use core_linalg::product::beside;
 use low_rank::{Completion, Mat, MatRef, Sparse, planted::Sampled};
 
-use super::{sides::Meter, workloads::Task};
+use super::{sides::Meter, task::{self, Task}};
 
 const SHAPE: (usize, usize) = (100_000, 20_000);
 const RANK: usize = 10;
@@ -28,10 +28,7 @@ pub(super) fn triplets() -> Result<Task> {
 
 /// Unlike the peer, it is not told the rank.
 pub(super) fn fit(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
-    let triplets: Vec<_> =
-        input.row_iter().map(|row| (row[0] as usize, row[1] as usize, row[2])).collect();
-    let known = Sparse::from_triplets(SHAPE, &triplets)?;
-    drop(triplets);
+    let known = Sparse::from_triplets(SHAPE, &task::triplets(input))?;
     let completed = meter.time(|| Completion::new().fit_sparse(&known))?;
     Ok(beside(completed.left().transpose(), completed.right().transpose()).transpose().to_owned())
 }

@@ -4,11 +4,14 @@ mod classical_methods;
 mod clustering;
 mod coding;
 mod completion;
+mod kernels;
+mod limits;
 mod reading;
 mod representation;
 mod rpca;
 mod segmenting;
 mod sides;
+mod task;
 mod workloads;
 
 use anyhow::{Context, Result, ensure};
@@ -17,9 +20,11 @@ use low_rank::MatRef;
 use matrix_io::{Format, Reader, write_matrix};
 
 use crate::{data::Absent, page::Table, workspace};
+use limits::Limits;
 use sides::{Cost, Side, THREADS};
 pub(crate) use sides::{MeasureArgs, measure};
-use workloads::{Task, WORKLOADS, Workload};
+use task::{Task, Workload};
+use workloads::WORKLOADS;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -27,13 +32,15 @@ pub(crate) struct Args {
     #[arg(value_name = "NAME", value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|w| w.name)))]
     names: Vec<String>,
 
-    /// How often each side runs; its best time counts
-    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
+    /// How often each side runs; its best time counts. It stops early after 15 s in all
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
     rounds: u32,
 }
 
+/// Runs this long are steady enough not to be repeated.
+const ENOUGH_SECONDS: f64 = 15.0;
 const INPUT: &str = "input.npy";
-const COLUMNS: [&str; 11] = [
+const COLUMNS: [&str; 12] = [
     "Workload",
     "Input",
     "Ours",
@@ -44,17 +51,19 @@ const COLUMNS: [&str; 11] = [
     "Quality: ours, peer",
     "Memory / input",
     "Peer's",
+    "Share of the limit",
     "Verdict",
 ];
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let (peers, mut table, mut failed) = (Side::peers()?, Table::new(&COLUMNS), Vec::new());
+    let limits = Limits::measure()?;
     for workload in WORKLOADS
         .iter()
         .filter(|w| args.names.is_empty() || args.names.iter().any(|name| name == w.name))
     {
         let passed = match (workload.prepare)() {
-            Ok(task) => compare(workload, &task, &peers, args.rounds, &mut table)?,
+            Ok(task) => compare(workload, &task, (&peers, &limits), args.rounds, &mut table)?,
             Err(error) if error.is::<Absent>() => {
                 eprintln!("{}: {error}", workload.name);
                 table.push(vec![workload.name.into(), "no data".into()]);
@@ -65,7 +74,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         failed.extend((!passed).then_some(workload.name));
     }
     println!(
-        "{table}\nThe fit alone, from f64 input with {THREADS} threads on offer: the best of {} runs. The peer has its fastest settings.",
+        "{table}\nThe fit alone, from f64 input with {THREADS} threads on offer: the best of up to {} runs. The peer has its fastest settings.\nThis machine's limits are {limits}.",
         args.rounds
     );
     ensure!(failed.is_empty(), "not passed: {}", failed.join(", "));
@@ -82,7 +91,7 @@ struct Run {
 fn compare(
     workload: &Workload,
     task: &Task,
-    peers: &[Side],
+    (peers, limits): (&[Side], &Limits),
     rounds: u32,
     table: &mut Table,
 ) -> Result<bool> {
@@ -90,7 +99,11 @@ fn compare(
     // A side's runs follow one another: a virtual machine takes idle memory back within seconds, and
     // touching it again can cost more than a fit.
     let runs = |side, transposed| {
-        (0..rounds).map(|_| run_once(workload, task, side, transposed)).collect::<Result<Vec<_>>>()
+        let mut runs = Vec::<Run>::new();
+        while runs.len() < rounds as usize && runs.iter().map(|run| run.cost.seconds).sum::<f64>() < ENOUGH_SECONDS {
+            runs.push(run_once(workload, task, side, transposed)?);
+        }
+        anyhow::Ok(runs)
     };
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for transposed in [false, true].into_iter().take(1 + usize::from(workload.symmetric)) {
@@ -130,6 +143,7 @@ fn compare(
             format!("{} {}, {}", task.measure, figure(ours.score), figure(theirs.score)),
             shown(most_memory),
             shown(memory(theirs)),
+            limits.share(ours.cost, 8 * rows * columns),
             if passed { "pass" } else { "MISS" }.into(),
         ]);
         all_passed &= passed;

@@ -5,7 +5,7 @@ use classical::{Mat, MatRef};
 use core_linalg::random::Random;
 use matrix_io::{Format, Reader, write_matrix};
 
-use super::{sides::Meter, workloads::Task};
+use super::{sides::Meter, task::Task};
 use crate::workspace;
 
 /// Normal numbers with all their digits, or rounded to a spreadsheet's `decimals`.
@@ -25,7 +25,15 @@ pub(super) fn files(decimals: Option<i32>) -> Result<Task> {
     Ok(Task { input, measure: "largest error", score, equal_quality: |ours, _| ours == 0.0 })
 }
 
-pub(super) fn read(file: &str, meter: &mut Meter) -> Result<Mat<f64>> {
+pub(super) fn csv(_: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    read("input.csv", meter)
+}
+
+pub(super) fn npy(_: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    read("input.npy", meter)
+}
+
+fn read(file: &str, meter: &mut Meter) -> Result<Mat<f64>> {
     let path = workspace::target_folder("compare")?.join(file);
     Ok(meter.time(|| Reader::new().read::<f64>(path))?.matrix().to_owned())
 }

@@ -5,16 +5,17 @@ use core_linalg::{
     factor,
     product::{multiply, scale_columns},
 };
-use low_rank::{Irpca, Lrr, Mat, MatRef};
+use low_rank::{Irpca, Lrr, Mat, MatRef, OutlierPursuit, planted::Union};
 
 use super::{
     sides::Meter,
-    workloads::{Task, nuclear_norm},
+    task::{Task, nuclear_norm},
 };
 use crate::motion;
 
 const FACES_LAMBDA: f64 = 0.18;
 const MOTION_LAMBDA: f64 = 4.0;
+const OUTLIER_LAMBDA: f64 = 0.17;
 const IRPCA_LAMBDA: f64 = 0.003;
 
 fn lrr_objective(data: MatRef<'_, f64>, z: MatRef<'_, f64>, lambda: f64) -> Result<f64> {
@@ -109,4 +110,18 @@ pub(super) fn damaged_faces() -> Result<Task> {
 
 pub(super) fn fit_damaged_faces(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
     Ok(meter.time(|| Irpca::new().lambda(IRPCA_LAMBDA).fit(input))?.transform(input)?)
+}
+
+/// One subspace with noise, and a twentieth of outliers. The answer is L.
+pub(super) fn outlying() -> Result<Task> {
+    let input = Union::new(1, 10, 300).samples_each(4750).outliers(250).noise(0.1).generate()?.data;
+    Ok(Task::new(input, "objective", |ours, peer| ours <= peer * (1.0 + 1e-4), |data, low_rank| {
+        let errors: f64 = (data - low_rank).row_iter().map(|row| row.norm_l2()).sum();
+        Ok(nuclear_norm(low_rank)? + OUTLIER_LAMBDA * errors)
+    }))
+}
+
+pub(super) fn screen(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    let found = meter.time(|| OutlierPursuit::new().lambda(OUTLIER_LAMBDA).fit(input))?;
+    Ok(found.low_rank().to_owned())
 }

@@ -5,7 +5,7 @@ use low_rank::{Mat, MatRef, Rpca, planted::Planted};
 
 use super::{
     sides::Meter,
-    workloads::{Task, nuclear_norm},
+    task::{Task, nuclear_norm},
 };
 use crate::clips::{self, ESCALATOR_OBJECTIVE};
 

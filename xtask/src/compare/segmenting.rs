@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use classical::{Mat, MatRef};
-use segmentation::{Pixels, Regions, Scores, Segmenter};
+use segmentation::{Pixels, Regions, Scores, Segmenter, Slic};
 
-use super::{sides::Meter, workloads::Task};
-use crate::berkeley;
+use super::{sides::Meter, task::{Task, labels}};
+use crate::{berkeley, labelled::mean};
 
 /// A row is an image's height and then its values; all have as many. The answer is their labels.
 pub(super) fn photographs() -> Result<Task> {
@@ -32,16 +32,36 @@ pub(super) fn photographs() -> Result<Task> {
     })
 }
 
-/// One image after another.
-pub(super) fn segment(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
-    let (rows, pixels) = (
-        Vec::from_iter(input.row_iter().map(|row| Vec::from_iter(row.iter().copied()))),
-        input.ncols() / 3,
-    );
-    let fit = |row: &Vec<f64>| {
-        Segmenter::new()
-            .fit(Pixels::new(&row[1..], (row[0] as usize, pixels / row[0] as usize, 3))?)
+/// The score is the share of pixels that superpixels can give the region that people drew.
+pub(super) fn superpixel_photographs() -> Result<Task> {
+    let all = berkeley::test_images()?;
+    let score = move |answer: MatRef<'_, f64>| {
+        let mut shares = Vec::new();
+        for (index, one) in all.iter().enumerate() {
+            let found = labels(answer.transpose(), index);
+            for truth in &one.truths {
+                let truth = Vec::from_iter(truth.labels().iter().map(|&label| label as usize));
+                shares.push(cluster::scores::purity(&truth, &found)?);
+            }
+        }
+        Ok(100.0 * mean(shares.into_iter()))
     };
-    let found = meter.time(|| rows.iter().map(fit).collect::<Result<Vec<_>, _>>())?;
-    Ok(Mat::from_fn(rows.len(), pixels, |i, at| found[i].regions().labels()[at].into()))
+    Ok(Task { measure: "achievable accuracy", score: Box::new(score), ..photographs()? })
+}
+
+pub(super) fn segment(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    each_image(input, meter, |image| Ok(Segmenter::new().fit(image)?.regions().clone()))
+}
+
+pub(super) fn slic(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
+    each_image(input, meter, |image| Ok(Slic::new(400).fit(image)?))
+}
+
+/// One image after another.
+fn each_image(input: MatRef<'_, f64>, meter: &mut Meter, split: fn(Pixels<'_, f64>) -> Result<Regions>) -> Result<Mat<f64>> {
+    let rows = Vec::from_iter(input.row_iter().map(|row| Vec::from_iter(row.iter().copied())));
+    let pixels = input.ncols() / 3;
+    let fit = |row: &Vec<f64>| split(Pixels::new(&row[1..], (row[0] as usize, pixels / row[0] as usize, 3))?);
+    let found = meter.time(|| rows.iter().map(fit).collect::<Result<Vec<_>>>())?;
+    Ok(Mat::from_fn(rows.len(), pixels, |i, at| found[i].labels()[at].into()))
 }

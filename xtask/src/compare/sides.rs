@@ -11,10 +11,10 @@ use anyhow::{Context, Result};
 use matrix_io::{Format, Reader, write_matrix};
 use serde::{Deserialize, Serialize};
 
-use super::workloads::WORKLOADS;
+use super::{limits::ProductCounter, workloads::WORKLOADS};
 use crate::workspace::{self, output, run};
 
-pub(super) const THREADS: &str = "2";
+pub(super) const THREADS: usize = 2;
 const PEERS: &str = "benches/peers/peers.py";
 const LINFA: &str =
     "run --quiet --release --manifest-path benches/linfa/Cargo.toml --target-dir target/linfa --";
@@ -25,6 +25,9 @@ pub(super) struct Cost {
     pub(super) seconds: f64,
     /// The whole process's peak resident memory, where the system tells it.
     pub(super) peak_bytes: Option<f64>,
+    /// In our product kernels, in `f32` and in `f64`.
+    #[serde(default)]
+    pub(super) multiply_adds: [u64; 2],
 }
 
 #[derive(Debug)]
@@ -62,7 +65,7 @@ impl Side {
         command.args(task.split(' ')).arg(workload).args([input, answer]);
         command.envs(
             ["RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
-                .map(|name| (name, THREADS)),
+                .map(|name| (name, THREADS.to_string())),
         );
         // These would hold OpenBLAS to slower kernels than the processor has.
         command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
@@ -107,6 +110,7 @@ pub(crate) fn measure(args: &MeasureArgs) -> Result<()> {
     let workload =
         WORKLOADS.iter().find(|w| w.name == args.workload).context("no such workload")?;
     let input = Reader::new().read::<f64>(&args.input)?;
+    tracing::subscriber::set_global_default(ProductCounter)?;
     let mut meter = Meter(None);
     let answer = (workload.ours)(input.matrix(), &mut meter)?;
     println!("{}", serde_json::to_string(&meter.0.context("the workload timed nothing")?)?);
@@ -118,9 +122,11 @@ pub(super) struct Meter(Option<Cost>);
 
 impl Meter {
     pub(super) fn time<R>(&mut self, fit: impl FnOnce() -> R) -> R {
+        ProductCounter::take();
         let started = Instant::now();
         let result = fit();
-        self.0 = Some(Cost { seconds: started.elapsed().as_secs_f64(), peak_bytes: peak_bytes() });
+        let (seconds, multiply_adds) = (started.elapsed().as_secs_f64(), ProductCounter::take());
+        self.0 = Some(Cost { seconds, peak_bytes: peak_bytes(), multiply_adds });
         result
     }
 }

@@ -47,27 +47,43 @@ impl Series {
 
 /// A line for each series, on a logarithmic y axis. Points that have no place on it are left out.
 pub(crate) fn log_lines(x_label: &str, y_label: &str, series: &[Series]) -> anyhow::Result<String> {
+    draw_lines((x_label, y_label), series, true)
+}
+
+/// The same on a linear axis that is at least 2 long, as suits percentages.
+pub(crate) fn lines(x_label: &str, y_label: &str, series: &[Series]) -> anyhow::Result<String> {
+    draw_lines((x_label, y_label), series, false)
+}
+
+fn draw_lines(
+    (x_label, y_label): (&str, &str),
+    series: &[Series],
+    is_log: bool,
+) -> anyhow::Result<String> {
     // Exponents on a linear axis put every tick on a power of ten, however many decades there are.
     let lines: Vec<Vec<_>> = series
         .iter()
-        .map(|series| series.positive_points().map(|(x, y)| (x, y.log10())).collect())
+        .map(|series| {
+            series.positive_points().map(|(x, y)| (x, if is_log { y.log10() } else { y })).collect()
+        })
         .collect();
     let nothing = || format!("no finite, positive value of {y_label} to plot");
     let xs = span(lines.iter().flatten().map(|point| point.0)).with_context(nothing)?;
     let ys = span(lines.iter().flatten().map(|point| point.1)).with_context(nothing)?;
-    let exponents = ys.start.floor()..ys.end.ceil();
-    let whole_exponents = (exponents.end - exponents.start) as usize + 1;
+    let ys = if is_log { ys.start.floor()..ys.end.ceil() } else { ys.start - 1.0..ys.end + 1.0 };
+    let ticks = if is_log { ((ys.end - ys.start) as usize + 1).min(10) } else { 8 };
+    let y_tick = |y: &f64| if is_log { format!("1e{}", y.round() as i32) } else { tick_label(y) };
 
     with_legend(series, |area| {
-        let mut chart = frame(area).build_cartesian_2d(xs, exponents)?;
+        let mut chart = frame(area).build_cartesian_2d(xs, ys)?;
         chart
             .configure_mesh()
             .x_desc(x_label)
             .y_desc(y_label)
             .label_style(FONT)
             .x_label_formatter(&tick_label)
-            .y_labels(whole_exponents.min(10))
-            .y_label_formatter(&|exponent| format!("1e{}", exponent.round() as i32))
+            .y_labels(ticks)
+            .y_label_formatter(&y_tick)
             .max_light_lines(0)
             .bold_line_style(GRID)
             .draw()?;

@@ -100,7 +100,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         chosen.map(|experiment| conduct(experiment, form)).unzip();
 
     let path = workspace::target_folder("reproduce")?.join("report.html");
-    fs::write(&path, page::render("Subspace: published experiments, rerun", SOURCES, &sections))?;
+    workspace::write(
+        &path,
+        &page::render("Subspace: published experiments, rerun", SOURCES, &sections),
+    )?;
     println!("\n{SOURCES}\nReport: {}", path.display());
 
     let failed: Vec<&str> = sections

@@ -2,7 +2,7 @@ use classical::{Cca, Mat, Moments};
 use core_linalg::product::scaled;
 use proptest::proptest;
 
-use crate::{assert_near, assert_small, covariance, hadamard, identity, normal, seeded};
+use crate::{assert_near, assert_small, covariance, hadamard, identity, normal};
 
 #[test]
 fn collinear_and_constant_features_add_no_pairs() {
@@ -35,7 +35,7 @@ fn wide_views_need_a_ridge() {
 }
 
 proptest! {
-    #![proptest_config(seeded(20))]
+    #![proptest_config(ProptestConfig::with_cases(20))]
 
     /// A view's condition number goes up to 1e9, which moments alone cannot hold.
     #[test]

@@ -5,7 +5,7 @@ use core_linalg::{
 };
 use proptest::proptest;
 
-use crate::{assert_near, assert_small, covariance, hadamard, normal, seeded};
+use crate::{assert_near, assert_small, covariance, hadamard, normal};
 
 /// Eight samples with exactly these correlations.
 fn correlated([a, b, c]: [f64; 3]) -> Mat<f64> {
@@ -41,7 +41,7 @@ fn a_heywood_case_is_reported() {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(ProptestConfig::with_cases(200))]
 
     /// With too few factors, too many, and fewer samples than features.
     #[test]

@@ -16,17 +16,6 @@ use core_linalg::{
     product::{scale_columns, scaled},
     random::Random,
 };
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Config::default()
-    }
-}
 
 /// The rows (3, 0), (−3, 0), (0, 1) and (0, −1), so many times over, times `scale` plus `offset`.
 fn cross<T: Real>(repeats: usize, scale: f64, offset: f64) -> Mat<T> {

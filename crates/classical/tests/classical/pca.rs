@@ -2,7 +2,7 @@ use classical::{Mat, Missing, Pca, PcaSolver, Sparse, Whitening, view};
 use core_linalg::{product::scaled, random::Random};
 use proptest::proptest;
 
-use crate::{assert_near, assert_small, covariance, cross, identity, normal, planted, seeded};
+use crate::{assert_near, assert_small, covariance, cross, identity, normal, planted};
 
 const SOLVERS: [PcaSolver; 5] = [
     PcaSolver::Automatic,
@@ -105,7 +105,7 @@ fn a_flat_spectrum_gives_the_planted_axes() {
 }
 
 proptest! {
-    #![proptest_config(seeded(20))]
+    #![proptest_config(ProptestConfig::with_cases(20))]
 
     #[test]
     fn steep_spectra_keep_their_digits(seed: u64, samples in 12..300_usize, features in 10..300_usize, fall in 0.1..0.9) {

@@ -1,7 +1,7 @@
 use classical::{Cca, FactorAnalysis, IncrementalPca, Lda, Mat, Moments, Pca};
 use proptest::proptest;
 
-use crate::{assert_near, assert_small, covariance, cross, normal, planted, seeded};
+use crate::{assert_near, assert_small, covariance, cross, normal, planted};
 
 #[test]
 fn single_rows_give_the_batch_result() {
@@ -23,7 +23,7 @@ fn single_rows_give_the_batch_result() {
 }
 
 proptest! {
-    #![proptest_config(seeded(10))]
+    #![proptest_config(ProptestConfig::with_cases(10))]
 
     #[test]
     fn merged_batches_give_every_model(seed: u64, batch in 1..150_usize) {

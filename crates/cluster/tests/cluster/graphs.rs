@@ -4,7 +4,7 @@ use cluster::{Affinity, Cut, Embedding, Graph, Labelling, Mat, NCut, Node, Spect
 use core_linalg::{factor, random::Random};
 use proptest::proptest;
 
-use crate::{points, runs, seeded};
+use crate::{points, runs};
 
 fn dense(graph: &Graph) -> Mat<f64> {
     let mut weights = Mat::zeros(graph.vertices(), graph.vertices());
@@ -13,7 +13,7 @@ fn dense(graph: &Graph) -> Mat<f64> {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(ProptestConfig::with_cases(12))]
 
     #[test]
     fn the_spectrum_is_that_of_the_dense_laplacian(

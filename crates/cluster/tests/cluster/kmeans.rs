@@ -3,10 +3,10 @@
 use cluster::{KMeans, Mat, planted};
 use proptest::proptest;
 
-use crate::{distance, points, runs, seeded};
+use crate::{distance, points, runs};
 
 proptest! {
-    #![proptest_config(seeded(30))]
+    #![proptest_config(ProptestConfig::with_cases(30))]
 
     #[test]
     fn centres_are_means_and_samples_have_the_nearest(

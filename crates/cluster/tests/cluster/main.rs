@@ -11,17 +11,6 @@ mod saved;
 mod scores;
 
 use cluster::{Graph, Mat, MatRef, Sparse};
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Config::default()
-    }
-}
 
 /// The graph with these edges, each given once.
 fn graph(vertices: usize, edges: impl IntoIterator<Item = (usize, usize, f64)>) -> Graph {

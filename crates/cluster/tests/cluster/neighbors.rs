@@ -4,7 +4,7 @@ use cluster::{Mat, Neighborhoods, Neighbors, Search, planted};
 use core_linalg::random::Random;
 use proptest::proptest;
 
-use crate::{distance, seeded};
+use crate::distance;
 
 fn nearest(data: &Mat<f64>, sample: usize, count: usize) -> Vec<f64> {
     let others = (0..data.nrows()).filter(|&other| other != sample);
@@ -29,7 +29,7 @@ fn recall(data: &Mat<f64>, found: &Neighborhoods, count: usize, step: usize) -> 
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(ProptestConfig::with_cases(40))]
 
     /// Far groups and a large offset leave `f32` no digits for the distances within a group.
     #[test]

@@ -6,7 +6,7 @@ use core_linalg::{
 use proptest::prelude::*;
 
 use crate::{
-    assert_close, assert_orthonormal, compose, on_threads, orthonormal, seeded, wide, with_spectrum,
+    assert_close, assert_orthonormal, compose, on_threads, orthonormal, wide, with_spectrum,
 };
 
 /// Twenty copies of one image, each with a little noise: faer's QR takes the noise for rounding.
@@ -108,7 +108,7 @@ fn inverse_cholesky_orthonormalises_rows_of_any_length() {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(ProptestConfig::with_cases(200))]
 
     #[test]
     fn any_shape_and_rank_is_rebuilt(rows in 1..1500_usize, columns in 1..24_usize, rank in 0..24_usize, turned: bool, seed: u64) {

@@ -9,7 +9,7 @@ use core_linalg::{
 };
 use proptest::prelude::*;
 
-use crate::{assert_close, on_threads, seeded};
+use crate::{assert_close, on_threads};
 
 /// Sums the entries that are not NaN, and finds the largest.
 struct Observed;
@@ -71,7 +71,7 @@ fn match_their_formulas<T: Real>(values: &[f64], level: f64) {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(ProptestConfig::with_cases(100))]
 
     #[test]
     fn entrywise_operators_match_their_formulas(values in prop::collection::vec(-3.0..3.0_f64, 0..70), level in 0.0..2.0_f64) {

@@ -17,11 +17,6 @@ use core_linalg::{
     product::{multiply, scale_columns, scaled},
     random::Random,
 };
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// Random orthonormal columns, by Gram–Schmidt so that no code under test makes them.
 fn orthonormal(rows: usize, columns: usize, random: &mut Random) -> Mat<f64> {

@@ -7,7 +7,7 @@ use core_linalg::{
 };
 use proptest::prelude::*;
 
-use crate::{orthonormal, seeded};
+use crate::orthonormal;
 
 fn symmetric(values: &[f64], seed: u64) -> Mat<f64> {
     let basis = orthonormal(values.len(), values.len(), &mut Random::new(seed));
@@ -33,7 +33,7 @@ fn assert_finds<T: Real>(
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(ProptestConfig::with_cases(40))]
 
     #[test]
     fn both_ends_of_any_spectrum_with_repeats(size in 1..200_usize, count in 1..14_usize, kind in 0..5, power in -20..20, seed: u64) {

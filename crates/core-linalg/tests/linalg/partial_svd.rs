@@ -1,7 +1,7 @@
 use core_linalg::{Mat, MatRef, Operator, PartialSvd, Real, Stop, product::scaled};
 use proptest::prelude::*;
 
-use crate::{assert_orthonormal, seeded, with_spectrum};
+use crate::{assert_orthonormal, with_spectrum};
 
 fn finds<T: Real>(rows: usize, columns: usize, values: &[f64], count: usize, scale: f64) {
     let matrix: Mat<T> = scaled(with_spectrum(rows, columns, values, 5).as_ref(), scale);
@@ -62,7 +62,7 @@ fn an_operator_needs_no_matrix() {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(ProptestConfig::with_cases(150))]
 
     /// faer's own solver panics up to 64 rows.
     #[test]

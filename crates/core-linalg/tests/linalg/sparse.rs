@@ -8,7 +8,7 @@ use core_linalg::{
 };
 use proptest::prelude::*;
 
-use crate::{assert_close, on_threads, seeded};
+use crate::{assert_close, on_threads};
 
 /// A sparse matrix, and the same with zeros for its absent entries.
 fn drawn(rows: usize, columns: usize, share: f64, random: &mut Random) -> (Sparse<f64>, Mat<f64>) {
@@ -56,7 +56,7 @@ fn what_the_entries_leave_open_is_zero_without_a_ridge() {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(ProptestConfig::with_cases(60))]
 
     #[test]
     fn products_match_the_dense_ones(rows in 1..90_usize, columns in 1..90_usize, width in 0..30_usize, share in 0.0..0.4, seed: u64) {

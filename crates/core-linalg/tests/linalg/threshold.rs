@@ -7,7 +7,7 @@ use core_linalg::{
 };
 use proptest::prelude::*;
 
-use crate::{assert_close, assert_orthonormal, compose, on_threads, seeded, with_spectrum};
+use crate::{assert_close, assert_orthonormal, compose, on_threads, with_spectrum};
 
 /// Thresholds a planted matrix as a solver would, and checks both L and its factors.
 fn route_for((rows, columns): (usize, usize), values: &[f64], rule: Rule) -> Route {
@@ -91,7 +91,7 @@ fn shrinks<T: Real>(rows: usize, columns: usize, rank: usize, threshold: f64, sc
 }
 
 proptest! {
-    #![proptest_config(seeded(80))]
+    #![proptest_config(ProptestConfig::with_cases(80))]
 
     #[test]
     fn any_shape_scale_and_threshold_gives_the_definition(

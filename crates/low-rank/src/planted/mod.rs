@@ -31,7 +31,7 @@ pub enum Errors {
 }
 
 /// Settings for D = X·Yᵀ + S, with Gaussian factors and errors at random places.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Planted {
     shape: (usize, usize),

@@ -20,7 +20,7 @@ const HELD_OUT: f64 = 10_000.0;
 /// assert!(problem.error_of(completed.left(), completed.right()) < 1e-6);
 /// # Ok::<(), low_rank::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Sampled {
     shape: (usize, usize),

@@ -8,7 +8,7 @@ use core_linalg::{
 
 /// Settings for samples of unit length from random subspaces, followed by Gaussian outliers of unit
 /// length, as in Liu et al. (2013).
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Union {
     subspaces: usize,

@@ -4,7 +4,7 @@ use core_linalg::{product::multiply, random::Random};
 use low_rank::{Mat, Missing, Rpca};
 use proptest::prelude::*;
 
-use crate::{objective, seeded};
+use crate::objective;
 
 pub(crate) fn awkward_matrix(seed: u64, most_rows: usize) -> Mat<f64> {
     let mut random = Random::new(seed);
@@ -56,7 +56,7 @@ fn converges_to_what_it_reports(seed: u64) {
 }
 
 proptest! {
-    #![proptest_config(seeded(120))]
+    #![proptest_config(ProptestConfig::with_cases(120))]
 
     #[test]
     fn the_default_solver_converges(seed: u64) {

@@ -16,20 +16,9 @@ mod subspace;
 
 use core_linalg::factor;
 use low_rank::{Mat, MatRef, Solver};
-use proptest::test_runner::{Config, RngSeed};
 
 const SOLVERS: [Solver; 5] =
     [Solver::Certified, Solver::ExactAlm, Solver::InexactAlm, Solver::Apg, Solver::Adm];
-
-fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Config::default()
-    }
-}
 
 fn nuclear_norm(matrix: MatRef<'_, f64>) -> f64 {
     factor::singular_values(matrix).unwrap().iter().sum()

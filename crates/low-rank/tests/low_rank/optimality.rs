@@ -4,7 +4,7 @@ use core_linalg::{factor, product::multiply, random::Random};
 use low_rank::{Mat, Missing, Rpca, planted::Planted};
 use proptest::prelude::*;
 
-use crate::{SOLVERS, awkward::awkward_matrix, nuclear_norm, objective, seeded};
+use crate::{SOLVERS, awkward::awkward_matrix, nuclear_norm, objective};
 
 /// The most by which a result says that it misses the optimum.
 fn claimed_excess(parts: &low_rank::Decomposition<f64>) -> f64 {
@@ -86,7 +86,7 @@ fn the_size_of_a_spike_changes_neither_the_answer_nor_the_work() {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(ProptestConfig::with_cases(60))]
 
     /// No solver's lower bound may exceed the objective that any other reaches.
     #[test]

@@ -8,7 +8,7 @@ use low_rank::{
 };
 use proptest::prelude::*;
 
-use crate::{SOLVERS, seeded};
+use crate::SOLVERS;
 
 fn both(rank: usize) -> [Rpca; 2] {
     [Rpca::new(), Rpca::new().rank(rank)]
@@ -146,7 +146,7 @@ fn recovers<T: Real>(planted: &Planted, rank: usize, tolerance: f64) {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn rank_support_and_factors_are_exact(rows in 100..330_usize, columns in 100..330_usize, rank in 1..5_usize, share in 0.0..0.1, seed: u64) {

@@ -6,7 +6,7 @@ use low_rank::{
 };
 use proptest::prelude::*;
 
-use crate::{awkward::awkward_matrix, nuclear_norm, seeded};
+use crate::{awkward::awkward_matrix, nuclear_norm};
 
 const MODELS: [ErrorModel; 3] = [ErrorModel::Samples, ErrorModel::Entries, ErrorModel::Gaussian];
 
@@ -112,7 +112,7 @@ fn tiles_of_tall_and_wide_data_give_true_bounds() {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn every_gap_brackets_an_independent_optimum(
@@ -142,7 +142,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(ProptestConfig::with_cases(150))]
 
     #[test]
     fn awkward_data_converges_to_what_is_reported(model in 0..3_usize, seed: u64) {

@@ -2,8 +2,6 @@ use core_linalg::{product::multiply, random::Random};
 use low_rank::{Mat, Missing, Rpca, Subspace, planted::Planted};
 use proptest::prelude::*;
 
-use crate::seeded;
-
 #[test]
 fn unseen_samples_are_cleaned_and_filled_in() {
     let problem = Planted::new(140, 100, 3).corrupted(0.1).generate::<f64>().unwrap();
@@ -61,7 +59,7 @@ fn a_fit_far_above_the_median_entry_is_not_clipped() {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(ProptestConfig::with_cases(100))]
 
     /// Some best l1 fit by a plane passes through two of the entries, so trying every pair finds it.
     #[test]

@@ -22,7 +22,8 @@ const RECIPROCALS: [(u64, u32); 24] = {
 #[inline(always)]
 pub(super) fn read(text: &[u8]) -> Option<(f64, usize)> {
     let text = text.first_chunk::<40>()?;
-    let eight_at = |at: usize| text[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+    let eight_at =
+        |at: usize| text[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
     let (whole, point) = leading_digits(eight_at(0));
     let (value, end) = if point == 8 {
         return None;
@@ -72,7 +73,10 @@ mod tests {
 
     fn read(number: &str) -> Option<f64> {
         let (value, length) = super::read(format!("{number},{:0<40}", 7).as_bytes())?;
-        assert_eq!((value.to_bits(), length), (number.parse::<f64>().ok()?.to_bits(), number.len()));
+        assert_eq!(
+            (value.to_bits(), length),
+            (number.parse::<f64>().ok()?.to_bits(), number.len())
+        );
         Some(value)
     }
 

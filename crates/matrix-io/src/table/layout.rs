@@ -28,11 +28,7 @@ impl<'a> Layout<'a> {
     ) -> Result<Self, ErrorKind> {
         let mut shape = Shape::of(rows, notation);
         // One column of classes may mix names, which recur, with numbers.
-        let mut names = Vec::from_iter(
-            rows.iter().map(|row| row.cell(0)).filter(|cell| notation.is_text(cell)),
-        );
-        names.sort_unstable();
-        if wanted == Wanted::Labels && shape.width == 1 && !names.is_sorted_by(|a, b| a < b) {
+        if wanted == Wanted::Labels && shape.width == 1 && repeats_a_name(rows, notation) {
             shape.numeric = vec![false];
         }
         let first = rows.iter().position(|row| shape.holds_values(row));
@@ -254,4 +250,9 @@ pub(super) fn ragged(line: usize, cells: usize, width: usize) -> ErrorKind {
         crate::data::counted(cells, "cell", "cells")
     );
     Remedy::SkipLines.at(line, cells.min(width), cause)
+}
+
+fn repeats_a_name(rows: &[Row], notation: Notation) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    rows.iter().map(|row| row.cell(0)).any(|cell| notation.is_text(cell) && !seen.insert(cell))
 }

@@ -1,6 +1,8 @@
 //! The codes of all signals, found on all threads.
 
-use core_linalg::{Control, Error, MatRef, Monitor, Real, Report, Result, Sparse, Stop, panel::room_for};
+use core_linalg::{
+    Control, Error, MatRef, Monitor, Real, Report, Result, Sparse, Stop, panel::room_for,
+};
 use rayon::prelude::*;
 
 use super::{Batch, Coder, Job};

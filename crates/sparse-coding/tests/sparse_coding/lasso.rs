@@ -4,10 +4,10 @@ use core_linalg::random::Random;
 use proptest::prelude::*;
 use sparse_coding::{Control, Dictionary, Lasso, Mat, Missing};
 
-use crate::{cast, dense, random_atoms, residuals, seeded, with_gaps};
+use crate::{cast, dense, random_atoms, residuals, with_gaps};
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(ProptestConfig::with_cases(400))]
 
     #[test]
     fn codes_are_optimal(

@@ -10,18 +10,7 @@ mod omp;
 mod saved;
 
 use core_linalg::{product::scaled, random::Random};
-use proptest::test_runner::{Config, RngSeed};
 use sparse_coding::{Codes, Mat, Real};
-
-fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Config::default()
-    }
-}
 
 fn rows<T: Real>(rows: &[&[f64]]) -> Mat<T> {
     Mat::from_fn(rows.len(), rows[0].len(), |i, j| T::of(rows[i][j]))

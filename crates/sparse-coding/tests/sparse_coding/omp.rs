@@ -4,7 +4,7 @@ use core_linalg::random::Random;
 use proptest::prelude::*;
 use sparse_coding::{Control, Dictionary, Mat, Missing, Omp, Real, Rule, faer::Row};
 
-use crate::{cast, dense, random_atoms, residuals, seeded, with_gaps};
+use crate::{cast, dense, random_atoms, residuals, with_gaps};
 
 /// The atoms chosen for one signal, rising, and the length of its residual.
 fn textbook(atoms: &Mat<f64>, signal: &[f64], steps: usize, rule: Rule) -> (Vec<u32>, f64) {
@@ -59,7 +59,7 @@ fn assert_least_squares<T: Real>(atoms: &Mat<f64>, signals: &Mat<f64>, omp: Omp,
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(ProptestConfig::with_cases(150))]
 
     #[test]
     fn both_rules_choose_as_the_textbook_does(features in 20..70_usize, count in 8..150_usize, seed: u64, gaps: bool) {

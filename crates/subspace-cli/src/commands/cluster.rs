@@ -151,7 +151,7 @@ impl super::Command for Cluster {
             data = job.read::<T>(&self.input)?;
             (Input::Samples(data.matrix()), data.matrix().nrows())
         };
-        truth.iter().try_for_each(|truth| truth.of_block(&job, samples).map(drop))?;
+        truth.iter().try_for_each(|truth| truth.check_block(&job, samples))?;
         results::reserve_clustering(&job)?;
         let (found, mut settings) = self.fit(method, &input, &mut job)?;
 

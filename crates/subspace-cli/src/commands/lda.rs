@@ -61,7 +61,7 @@ impl super::Command for Lda {
         let samples =
             Samples::<T>::open(&mut job, &self.input, Streams::Moments.only_if(kernel.is_none()))?;
         let whole = samples.whole().map(|views| views[0].matrix());
-        whole.iter().try_for_each(|whole| truth.of_block(&job, whole.nrows()).map(drop))?;
+        whole.iter().try_for_each(|whole| truth.check_block(&job, whole.nrows()))?;
         job.output.reserve(
             &["scores", "labels", "directions"],
             &[MODEL, SCORES, COMPONENTS, FEATURES],

@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
 use classical::{Kernel, KernelPca, Missing, PcaModel, PcaSolver, Real, Whitening};
-use matrix_io::{Reader, Stored};
+use matrix_io::Reader;
 
 use super::{given, kernels::Kernels, refuse};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     output::MODEL,
     plots,
     results::{self, COMPONENTS, FEATURES, SCORES, SCREE},
-    samples::{Samples, Streams},
+    samples::{Opened, Samples, Streams},
 };
 
 const KERNEL_COMPONENTS: usize = 10;
@@ -94,27 +94,21 @@ impl super::Command for Pca {
         let has_moments = job.options.missing() == Missing::Reject
             && weights.is_none()
             && matches!(self.solver, None | Some(Solver::Covariance));
-        let samples = match Samples::<T>::streamed(
-            &mut job,
-            &self.input,
-            Streams::Moments.only_if(has_moments),
-        )? {
-            Some(samples) => samples,
-            None => match job.read_stored::<T>(&self.input)? {
-                Stored::Dense(data) => Samples::Whole(vec![data]),
-                Stored::Sparse(data) => {
-                    refuse(&[("weights", weights.is_some())], "needs dense input")?;
-                    reserve(&job)?;
-                    let model = job.fit(|control| pca.fit_sparse_with(data.matrix(), control))?;
-                    results::write_scores(
-                        &mut job,
-                        "scores",
-                        &model.transform_sparse(data.matrix())?,
-                        &[],
-                    )?;
-                    return finish::<T>(job, &pca, &model);
-                }
-            },
+        let streams = Streams::Moments.only_if(has_moments);
+        let samples = match Samples::<T>::or_sparse(&mut job, &self.input, streams)? {
+            Opened::Dense(samples) => samples,
+            Opened::Sparse(data) => {
+                refuse(&[("weights", weights.is_some())], "needs dense input")?;
+                reserve(&job)?;
+                let model = job.fit(|control| pca.fit_sparse_with(data.matrix(), control))?;
+                results::write_scores(
+                    &mut job,
+                    "scores",
+                    &model.transform_sparse(data.matrix())?,
+                    &[],
+                )?;
+                return finish::<T>(job, &pca, &model);
+            }
         };
         reserve(&job)?;
         let model = match (samples.whole(), &weights) {

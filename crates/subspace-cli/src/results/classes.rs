@@ -84,6 +84,11 @@ impl Classes {
         Ok(())
     }
 
+    /// Refuses labels that do not match the samples at hand, before work is spent on them.
+    pub(crate) fn check_block(&self, job: &Job<'_>, samples: usize) -> Result<()> {
+        self.of_block(job, samples).map(drop)
+    }
+
     pub(crate) fn of_block(&self, job: &Job<'_>, samples: usize) -> Result<&[usize]> {
         if !job.output.streams() {
             self.check(samples)?;

@@ -8,7 +8,7 @@ use low_rank::{Completion, Mat, MatRef, Sparse, planted::Sampled};
 use proptest::prelude::*;
 
 use super::dense;
-use crate::{nuclear_norm, seeded};
+use crate::nuclear_norm;
 
 fn residual(known: &Sparse<f64>, fit: MatRef<'_, f64>) -> Mat<f64> {
     let mut residual = Mat::zeros(fit.nrows(), fit.ncols());
@@ -76,7 +76,7 @@ fn a_high_rank_meets_the_optimality_conditions() {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(ProptestConfig::with_cases(40))]
 
     /// The residual R must have ‖R‖₂ ≤ λ and ⟨R, L⟩ = λ‖L‖\*.
     #[test]

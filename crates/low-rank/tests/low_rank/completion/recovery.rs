@@ -5,7 +5,6 @@ use low_rank::{Completion, Mat, Real, Sparse, planted::Sampled};
 use proptest::prelude::*;
 
 use super::dense;
-use crate::seeded;
 
 /// The held-out error and the rank.
 fn outcome<T: Real>(settings: &Completion, problem: &Sampled) -> (f64, usize) {
@@ -111,7 +110,7 @@ fn a_hundred_thousand_rows_are_completed_from_half_a_percent() {
 }
 
 proptest! {
-    #![proptest_config(seeded(30))]
+    #![proptest_config(ProptestConfig::with_cases(30))]
 
     #[test]
     fn exact_data_is_recovered_at_its_rank(rows in 50..120_usize, columns in 50..120_usize, rank in 1..6_usize, power in 0..5, seed: u64) {

@@ -5,7 +5,6 @@ use low_rank::{Completion, Error, Mat, Sparse, Stop, planted::Sampled};
 use proptest::prelude::*;
 
 use super::dense;
-use crate::seeded;
 
 fn all_kinds() -> [Completion; 4] {
     let new = Completion::new;
@@ -72,7 +71,7 @@ fn a_budget_returns_the_last_iterate_in_every_stage() {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(ProptestConfig::with_cases(300))]
 
     #[test]
     fn small_tables_with_ties_converge(rows in 1..9_usize, columns in 1..9_usize, share in 0.1..1.0, seed: u64) {

@@ -5,13 +5,12 @@ use classical::{
     CcaModel, FactorModel, IcaModel, KernelCcaModel, KernelLdaModel, KernelPcaModel, LdaModel, Mat,
     PcaModel, Real, model_file::Model,
 };
-use matrix_io::Stored;
 
 use super::Apply;
 use crate::{
     job::Job,
     results::{self, Map, SCORES, SOUNDS},
-    samples::{Samples, Streams, View},
+    samples::{Opened, Samples, Streams, View},
 };
 
 pub(super) const KINDS: [&str; 8] = [
@@ -70,19 +69,17 @@ impl Apply {
     }
 
     fn project<T: Real>(&self, job: &mut Job<'_>, model: &PcaModel) -> Result<()> {
-        let samples = match Samples::<T>::streamed(job, &self.input, Streams::Rows)? {
-            Some(samples) => samples,
-            None => match job.read_stored::<T>(&self.input)? {
-                Stored::Dense(data) => Samples::Whole(vec![data]),
-                Stored::Sparse(data) => {
-                    job.output.reserve(&["scores"], &[SCORES], &[])?;
-                    let scores = job.time(|| model.transform_sparse(data.matrix()))?;
-                    return results::write_scores(job, "scores", &scores, &[]);
-                }
-            },
-        };
+        let opened = Samples::<T>::or_sparse(job, &self.input, Streams::Rows)?;
         job.output.reserve(&["scores"], &[SCORES], &[])?;
-        results::score(job, &samples, &|block| model.transform(block))
+        match opened {
+            Opened::Dense(samples) => {
+                results::score(job, &samples, &|block| model.transform(block))
+            }
+            Opened::Sparse(data) => {
+                let scores = job.time(|| model.transform_sparse(data.matrix()))?;
+                results::write_scores(job, "scores", &scores, &[])
+            }
+        }
     }
 
     fn score<T: Real>(&self, job: &mut Job<'_>, transform: Map<'_, T, Mat<T>>) -> Result<()> {

@@ -170,10 +170,10 @@ impl Apply {
         };
         match Samples::streamed(job, &self.input, Streams::Rows.only_if(self.places.at.is_none()))?
         {
-            Some(samples) => drop(
+            Some(samples) => {
                 samples
-                    .each(job, &mut |job, views| complete(job, Stored::Dense(views[0].clone())))?,
-            ),
+                    .each(job, &mut |job, views| complete(job, Stored::Dense(views[0].clone())))?;
+            }
             None => job.read_stored(&self.input).and_then(|data| complete(job, data))?,
         }
         Ok(None)
@@ -195,7 +195,7 @@ impl Apply {
         self.each_block::<T>(job, |job, data| {
             job.output.reserve(&["labels"], &[], &[])?;
             let labels = job.time(|| model.predict(data.matrix()))?;
-            truth.iter().try_for_each(|truth| truth.of_block(job, labels.len()).map(drop))?;
+            truth.iter().try_for_each(|truth| truth.check_block(job, labels.len()))?;
             scored.extend(labels.iter().filter(|_| truth.is_some()));
             job.output.labels(&labels, (labels.len(), 1), &[])
         })?;
