@@ -15,6 +15,16 @@ use crate::{
 /// Reads a matrix from a file, by its extension, or from a folder of images.
 ///
 /// The [crate documentation](crate) lists the formats.
+///
+/// ```
+/// # let path = std::env::temp_dir().join(format!("people-{}.csv", std::process::id()));
+/// std::fs::write(&path, "height,weight\n1.5,60\n1.9,85\n1.7,70\n")?;
+/// let data = matrix_io::Reader::new().read::<f64>(&path)?;
+/// assert_eq!(data.matrix().shape(), (3, 2));
+/// assert_eq!(data.matrix()[(1, 1)], 85.0);
+/// # std::fs::remove_file(&path)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Reader {
     pub(crate) variable: Option<String>,

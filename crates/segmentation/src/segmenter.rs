@@ -26,6 +26,16 @@ const THRESHOLD: f64 = 0.28;
 /// It finds superpixels and their histograms, writes each by its neighbours, and embeds the graph of
 /// those coefficients by its normalised cuts. Neighbours are then merged, the most alike first, which
 /// gives segments at every level from coarse to fine.
+///
+/// ```
+/// use segmentation::{Pixels, Segmenter};
+///
+/// let values: Vec<u8> = (0..60 * 80).map(|at| if at % 80 < 30 { 40 } else { 200 }).collect();
+/// let found = Segmenter::new().segments(2).fit(Pixels::new(&values, (60, 80, 1))?)?;
+/// assert_eq!(found.regions().sizes(), [60 * 30, 60 * 50]);
+/// assert_eq!(found.level(1).count(), 1);
+/// # Ok::<(), segmentation::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Segmenter {

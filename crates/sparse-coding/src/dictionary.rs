@@ -24,6 +24,17 @@ const DECODED_ROWS: usize = 256;
 ///
 /// It keeps its Gram matrix once it has coded enough signals to repay that, if it fits in 512 MiB.
 /// Clones share it. A signal's code has the same bits whether it is coded alone or among others.
+///
+/// ```
+/// use sparse_coding::{Dictionary, Omp, view};
+///
+/// let dictionary = Dictionary::new(view::row_major(&[1.0_f64, 0.0, 0.0, 1.0, 1.0, 1.0], 3, 2)?)?;
+/// let signal = view::row_major(&[3.0_f64, 3.0], 1, 2)?;
+/// let codes = dictionary.encode(signal, Omp::new().sparsity(1))?;
+/// assert_eq!(codes.matrix().row(0).0, [2]);
+/// assert!((dictionary.decode(codes.matrix())? - signal).norm_l2() < 1e-9);
+/// # Ok::<(), sparse_coding::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "T: Real")]
 pub struct Dictionary<T: Real> {

@@ -6,6 +6,15 @@ use serde::{Deserialize, Serialize};
 use crate::{Coder, Codes, Dictionary};
 
 /// A model that codes later samples as its own were coded.
+///
+/// ```
+/// use sparse_coding::{Dictionary, Encoder, Lasso, Mat, view};
+///
+/// let encoder = Encoder::new(Dictionary::new(Mat::<f64>::identity(3, 3))?, Lasso::new(0.5))?;
+/// let codes = encoder.transform(view::row_major(&[3.0, 0.25, -1.0], 1, 3)?)?;
+/// assert_eq!(codes.matrix().row(0), (&[0, 2][..], &[2.5, -0.5][..]));
+/// # Ok::<(), sparse_coding::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "T: Real")]
 pub struct Encoder<T: Real> {

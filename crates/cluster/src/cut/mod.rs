@@ -43,6 +43,16 @@ pub enum Embedding {
 ///
 /// A cluster spans several connected parts only if there are more parts than clusters. Then the
 /// nearest are joined, or for a given graph each, from the largest, joins the smallest cluster.
+///
+/// ```
+/// use cluster::{Cut, Graph, Labelling, Mat, Spectral};
+///
+/// let two_triangles = Mat::from_fn(6, 6, |i, j| if i / 3 == j / 3 { 1.0 } else { 0.01 });
+/// let method = Spectral::new().cut(Cut::new().labelling(Labelling::PivotedQr));
+/// let found = method.clusters(2).fit_graph(&Graph::from_dense(&two_triangles)?)?;
+/// assert_eq!(found.labels(), [0, 0, 0, 1, 1, 1]);
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Cut {

@@ -19,6 +19,16 @@ const SCALE_NEIGHBOR: usize = 7;
 const LARGEST_EXPONENT: f64 = 30.0;
 
 /// How the samples are linked.
+///
+/// ```
+/// use cluster::{Affinity, view};
+///
+/// let line = view::row_major(&[0.0_f64, 0.0, 1.0, 0.0, 3.0, 0.0], 3, 2)?;
+/// let graph = Affinity::Neighbors(1).graph(line)?;
+/// // The first two are each other's nearest; the link from the last is one-sided.
+/// assert_eq!(graph.weights().row(1), (&[0, 2][..], &[1.0, 0.5][..]));
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Affinity {

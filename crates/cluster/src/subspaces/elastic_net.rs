@@ -16,6 +16,16 @@ use crate::samples::{Rows, unit_rows};
 /// > λ‖C‖₁ + ½(1 − λ)‖C‖² + ½γ‖X − CX‖², with a zero diagonal,
 ///
 /// by an active set for each sample. The squared term links a subspace's samples better than SSC does.
+///
+/// ```
+/// use cluster::{ElasticNet, Mat, SubspaceClustering, planted};
+///
+/// let (all, truth) = planted::subspaces::<f64>(3, 3, (120, 20), 0.02, 0)?;
+/// let half = Mat::from_fn(180, 20, |i, j| all[(2 * i, j)]);
+/// let found = SubspaceClustering::new(ElasticNet::new()).clusters(3).fit(&half)?;
+/// assert_eq!(found.predict(&all)?, truth);
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct ElasticNet {

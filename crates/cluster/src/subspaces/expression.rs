@@ -16,6 +16,15 @@ use crate::samples::{self, Rows, Samples, unit_rows};
 pub(super) const MOST_CODED: usize = 1 << 17;
 
 /// How each sample is written by the others. Each variant's settings convert into it.
+///
+/// ```
+/// use cluster::{Expression, Shape, view};
+///
+/// let two_lines = view::row_major(&[3.0_f64, 0.0, 4.0, 0.0, 0.0, 1.0, 0.0, 2.0], 4, 2)?;
+/// let coefficients = Expression::from(Shape::Clean).solve(two_lines)?.to_dense()?;
+/// assert!(coefficients[(0, 1)] > 0.4 && coefficients[(0, 2)].abs() < 1e-9);
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

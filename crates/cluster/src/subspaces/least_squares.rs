@@ -19,6 +19,16 @@ const DEFAULT_RIDGE: f64 = 0.3;
 
 /// Settings for least squares regression (Lu et al. 2012): the least ‖X − CX‖² + λ‖C‖² with a zero
 /// diagonal. C is dense; [`AutoCluster`](crate::AutoCluster) is its linear, self-tuning form.
+///
+/// ```
+/// use cluster::{LeastSquares, Mat, SubspaceClustering, planted};
+///
+/// let (all, truth) = planted::subspaces::<f64>(3, 3, (120, 20), 0.02, 0)?;
+/// let half = Mat::from_fn(180, 20, |i, j| all[(2 * i, j)]);
+/// let found = SubspaceClustering::new(LeastSquares::new()).clusters(3).fit(&half)?;
+/// assert_eq!(found.predict(&all)?, truth);
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct LeastSquares {

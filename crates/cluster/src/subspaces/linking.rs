@@ -16,6 +16,16 @@ const ALL_ANGLES: usize = 4096;
 const NEAREST_ANGLES: usize = 16;
 
 /// How coefficients C become an affinity, which is then made symmetric.
+///
+/// ```
+/// use cluster::{Coefficients, Linking, Sparse};
+///
+/// let matrix = Sparse::from_triplets((4, 4), &[(0, 1, -1.0_f64), (2, 3, 0.5)])?;
+/// let graph = Linking::Magnitudes.graph(&Coefficients::new(&matrix)?)?;
+/// let edges = graph.weights().triplets().map(|(i, j, _)| (i, j));
+/// assert_eq!(Vec::from_iter(edges), [(0, 1), (1, 0), (2, 3), (3, 2)]);
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Linking {

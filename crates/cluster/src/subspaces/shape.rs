@@ -20,6 +20,16 @@ const TRIED: (usize, usize) = (1000, 32);
 /// Settings for the shape interaction matrix C = UUᵀ, from the leading left singular vectors of the
 /// data (Costeira and Kanade 1998). It is exact for clean samples from independent subspaces, and
 /// linear in the samples.
+///
+/// ```
+/// use cluster::{Mat, Shape, SubspaceClustering, planted};
+///
+/// let (all, truth) = planted::subspaces::<f64>(3, 3, (120, 20), 0.02, 0)?;
+/// let half = Mat::from_fn(180, 20, |i, j| all[(2 * i, j)]);
+/// let found = SubspaceClustering::new(Shape::Rank(9)).clusters(3).fit(&half)?;
+/// assert_eq!(found.predict(&all)?, truth);
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {

@@ -28,6 +28,16 @@ const ORTHOGONAL: f64 = 1e-9;
 /// The first is solved exactly, by an active set for each sample. The second is solved by
 /// alternating directions in `f32`, on a samples x samples matrix; its residual is the last step
 /// relative to the iterate, and its gap is a true but loose bound.
+///
+/// ```
+/// use cluster::{Mat, Ssc, SubspaceClustering, planted};
+///
+/// let (all, truth) = planted::subspaces::<f64>(3, 3, (120, 20), 0.02, 0)?;
+/// let half = Mat::from_fn(180, 20, |i, j| all[(2 * i, j)]);
+/// let found = SubspaceClustering::new(Ssc::new()).clusters(3).fit(&half)?;
+/// assert_eq!(found.predict(&all)?, truth);
+/// # Ok::<(), cluster::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Ssc {

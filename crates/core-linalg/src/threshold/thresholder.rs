@@ -41,6 +41,17 @@ pub enum Accuracy {
 /// [`solve`](Self::solve), which finds the thresholded matrix L in factored form, and then
 /// [`sweep`](Self::sweep), which forms L a panel at a time, lets the solver update its state, and
 /// reads the next M while it is still in cache.
+///
+/// ```
+/// use core_linalg::threshold::{Accuracy, Rule, Thresholder};
+/// use core_linalg::{panel, view};
+///
+/// let matrix = view::row_major(&[1.5_f64, 0.0, 0.0, 0.25], 2, 2)?;
+/// let mut thresholder = Thresholder::<f64>::new(2, 2, Accuracy::Exact, 0);
+/// thresholder.solve(Rule::Shrink(0.5), |entries, out| panel::read(matrix, entries, out, |x| x))?;
+/// assert!(thresholder.values().len() == 1 && (thresholder.values()[0] - 1.0).abs() < 1e-10);
+/// # Ok::<(), core_linalg::Error>(())
+/// ```
 pub struct Thresholder<T> {
     costs: Costs,
     accuracy: Accuracy,

@@ -21,6 +21,17 @@ pub enum Rule {
 ///
 /// Pati, Rezaiifar and Krishnaprasad 1993; the order-recursive rule is that of Chen, Billings and
 /// Luo 1989.
+///
+/// ```
+/// use sparse_coding::{Dictionary, Mat, Omp, view};
+///
+/// let dictionary = Dictionary::new(Mat::<f64>::identity(3, 3))?;
+/// let signal = view::row_major(&[3.0, 0.25, -1.0], 1, 3)?;
+/// let codes = dictionary.encode(signal, Omp::new().sparsity(2))?;
+/// assert_eq!(codes.matrix().row(0).0, [0, 2]);
+/// assert!((codes.errors()[0] - 0.25).abs() < 1e-9);
+/// # Ok::<(), sparse_coding::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Omp {
     pub(crate) sparsity: Option<usize>,
