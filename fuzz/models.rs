@@ -41,7 +41,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         KernelLdaModel => predict,
         cluster::ClusterModel => predict,
         low_rank::Subspace<f64> => split,
-        low_rank::Projection<f64> => split,
+        low_rank::IrpcaModel<f64> => split,
         low_rank::LrrModel<f64> => transform,
         low_rank::OutlierModel<f64> => transform,
         low_rank::CompletionModel<f64> => fold_in,

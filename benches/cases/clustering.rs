@@ -34,7 +34,7 @@ pub(crate) fn add<T: Real>(suite: &mut Suite<'_>) {
         ("lrr", Lrr::new().into()),
         ("shape", Shape::Robust(dimension).into()),
         ("ssc", Ssc::new().into()),
-        ("ssc-outliers", Ssc::new().outliers(true).into()),
+        ("ssc-outliers", Ssc::new().outlier_entries(true).into()),
         ("ssc-omp", Omp::new().sparsity(dimension).into()),
         ("elastic-net", ElasticNet::new().into()),
         ("half-norm", HalfNorm::new().into()),

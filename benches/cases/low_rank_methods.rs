@@ -1,6 +1,6 @@
 use anyhow::Result;
 use low_rank::{
-    Completion, ErrorModel, Irpca, Lrr, Mat, OutlierPursuit, Real, Rpca, Schedule, Solver,
+    Completion, ErrorModel, Irpca, Lrr, LrrSolver, Mat, OutlierPursuit, Real, Rpca, RpcaSolver,
     planted::{Errors, Instance, Planted, Sampled, Union},
 };
 
@@ -23,10 +23,10 @@ fn robust_pca<T: Real>(suite: &mut Suite<'_>) {
         ("rpca", Rpca::new(), shape),
         ("rpca-known-rank", Rpca::new().rank(shape.2), shape),
         ("rpca-stable", Rpca::new().noise(1e-4), shape),
-        ("rpca-exact-alm", Rpca::new().solver(Solver::ExactAlm), slow),
-        ("rpca-inexact-alm", Rpca::new().solver(Solver::InexactAlm), slow),
-        ("rpca-apg", Rpca::new().solver(Solver::Apg), slow),
-        ("rpca-adm", Rpca::new().solver(Solver::Adm), slow),
+        ("rpca-exact-alm", Rpca::new().solver(RpcaSolver::ExactAlm), slow),
+        ("rpca-inexact-alm", Rpca::new().solver(RpcaSolver::InexactAlm), slow),
+        ("rpca-apg", Rpca::new().solver(RpcaSolver::Apg), slow),
+        ("rpca-adm", Rpca::new().solver(RpcaSolver::Adm), slow),
     ] {
         suite.add(
             name,
@@ -73,7 +73,7 @@ fn representation<T: Real>(suite: &mut Suite<'_>) {
         ("lrr", Lrr::new(), data),
         ("lrr-entries", Lrr::new().errors(ErrorModel::Entries), slow),
         ("lrr-gaussian", Lrr::new().errors(ErrorModel::Gaussian), data),
-        ("lrr-inexact-alm", Lrr::new().solver(Schedule::InexactAlm), slow),
+        ("lrr-inexact-alm", Lrr::new().solver(LrrSolver::InexactAlm), slow),
     ] {
         suite.add(name, data, move |x| lrr.fit(x), |_, found| Evidence::reported(found.report()));
     }
@@ -122,7 +122,7 @@ fn completion<T: Real>(suite: &mut Suite<'_>) {
             let problem = exact.generate::<T>()?;
             Ok((Completion::new().rank(rank).fit_sparse(&problem.known)?, problem))
         },
-        |(fitted, x)| fitted.model().fold_in_sparse(&x.known),
+        |(fitted, x)| fitted.model().transform_sparse(&x.known),
         |(_, x), found| Evidence::direct(x.error_of(found.left(), found.right())),
     );
 }

@@ -22,7 +22,7 @@ conforms! {
     shape: pipeline(Shape::Robust(3)),
     ssc: pipeline(Ssc::new()),
     ssc_published: pipeline(Ssc::new().published(true)),
-    ssc_outliers: pipeline(Ssc::new().outliers(true)),
+    ssc_outliers: pipeline(Ssc::new().outlier_entries(true)),
     ssc_omp: pipeline(Omp::new().sparsity(4)),
     elastic_net: pipeline(ElasticNet::new()),
     half_norm: pipeline(cluster::HalfNorm::new()),

@@ -74,7 +74,7 @@ impl Method for Gaps {
         completed.model().save(path)?;
         Ok([
             completed.to_dense()?,
-            CompletionModel::load(path)?.fold_in_sparse(&known)?.to_dense()?,
+            CompletionModel::load(path)?.transform_sparse(&known)?.to_dense()?,
         ])
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use core_linalg::random::Random;
-use low_rank::{Control, Mat, MatRef, Real, Result, Rpca, Solver, Subspace, planted::Planted};
+use low_rank::{Control, Mat, MatRef, Real, Result, Rpca, RpcaSolver, Subspace, planted::Planted};
 
 use crate::conformance::{Answer, Array, Axis, Change, Method, Promise, conforms};
 
@@ -16,10 +16,10 @@ conforms! {
     rpca_stable: Robust::noisy(Rpca::new().noise(NOISE), 150).with_unit(),
     rpca_known_rank: Robust::exact(Rpca::new().rank(3), 150),
     rpca_known_rank_noisy: Robust::noisy(Rpca::new().rank(3), 150),
-    rpca_exact_alm: Robust::exact(Rpca::new().solver(Solver::ExactAlm), 60).with_unit(),
-    rpca_inexact_alm: Robust::exact(Rpca::new().solver(Solver::InexactAlm), 60),
-    rpca_apg: Robust::exact(Rpca::new().solver(Solver::Apg), 60),
-    rpca_adm: Robust::exact(Rpca::new().solver(Solver::Adm), 60).but(Change::Ties, Promise::NoSilence),
+    rpca_exact_alm: Robust::exact(Rpca::new().solver(RpcaSolver::ExactAlm), 60).with_unit(),
+    rpca_inexact_alm: Robust::exact(Rpca::new().solver(RpcaSolver::InexactAlm), 60),
+    rpca_apg: Robust::exact(Rpca::new().solver(RpcaSolver::Apg), 60),
+    rpca_adm: Robust::exact(Rpca::new().solver(RpcaSolver::Adm), 60).but(Change::Ties, Promise::NoSilence),
 }
 
 const NOISE: f64 = 1e-3;

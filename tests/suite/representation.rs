@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use low_rank::{
-    Control, ErrorModel, Irpca, Lrr, LrrModel, Mat, MatRef, OutlierModel, OutlierPursuit,
-    Projection, Real, Result, Schedule,
+    Control, ErrorModel, Irpca, IrpcaModel, Lrr, LrrModel, LrrSolver, Mat, MatRef, OutlierModel,
+    OutlierPursuit, Real, Result,
     planted::{Errors, Planted, Union},
 };
 
@@ -18,10 +18,10 @@ conforms! {
     lrr_gaussian: Represent { is_iterative: false, ..Represent::new(Lrr::new().errors(ErrorModel::Gaussian), 0.1, 40) },
     lrr_clean: Represent { is_iterative: false, ..Represent::new(Lrr::new().errors(ErrorModel::None), 0.0, 40) },
     lrr_dictionary: Represent { by_half: true, ..Represent::new(Lrr::new(), 0.1, 40) },
-    lrr_published: Represent { has_unit: true, ..Represent::new(Lrr::new().solver(Schedule::InexactAlm), 0.1, 40) },
-    irpca_small: Inductive(Schedule::Certified, 40),
-    irpca: Inductive(Schedule::Certified, 200),
-    irpca_published: Inductive(Schedule::InexactAlm, 40),
+    lrr_published: Represent { has_unit: true, ..Represent::new(Lrr::new().solver(LrrSolver::InexactAlm), 0.1, 40) },
+    irpca_small: Inductive(LrrSolver::Certified, 40),
+    irpca: Inductive(LrrSolver::Certified, 200),
+    irpca_published: Inductive(LrrSolver::InexactAlm, 40),
     outlier_pursuit_exact: Pursue(0.0),
     outlier_pursuit_noisy: Pursue(0.1),
 }
@@ -93,7 +93,7 @@ impl Method for Represent {
 }
 
 /// The solver, and the number of features.
-struct Inductive(Schedule, usize);
+struct Inductive(LrrSolver, usize);
 
 impl Method for Inductive {
     fn input(&self) -> Mat<f64> {
@@ -107,13 +107,13 @@ impl Method for Inductive {
     }
 
     fn promise(&self, change: Change) -> Promise {
-        usual_promise(change, self.0 == Schedule::InexactAlm)
+        usual_promise(change, self.0 == LrrSolver::InexactAlm)
     }
 
     fn save_and_load<T: Real>(&self, data: MatRef<'_, T>, path: &Path) -> Result<[Mat<T>; 2]> {
         let model = Irpca::new().solver(self.0).fit(data)?;
         model.save(path)?;
-        Ok([model.transform(data)?, Projection::load(path)?.transform(data)?])
+        Ok([model.transform(data)?, IrpcaModel::load(path)?.transform(data)?])
     }
 }
 

@@ -1,19 +1,18 @@
 //! The linear maps that all models come down to.
 
 use core_linalg::{
-    Dense, Error, Mat, MatRef, Matrix, Missing, Real, Result, factor,
+    Dense, Error, Mat, MatRef, Missing, Real, Result,
     faer::{Accum, MatMut, reborrow::ReborrowMut},
     product::{multiply, multiply_into, scaled},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    data::{Data, Frame, block_samples, for_blocks},
+    blocks::{block_samples, for_blocks},
+    data::Data,
+    frame::Frame,
     valid,
 };
-
-/// Entries this close to the largest count as tied with it, whatever the rounding.
-const TIED: f64 = 0.999;
 
 /// From samples to scores: their coordinates in a frame, times `weights` (features x scores).
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -92,46 +91,4 @@ pub(crate) fn widened<T: Real>(scores: MatRef<'_, T>, count: usize) -> Result<Ma
     core_linalg::check::size("the number of scores", scores.ncols(), count)?;
     Data::new(scores)?.check(Missing::Reject)?;
     Ok(scaled(scores, 1.0))
-}
-
-/// For each column, the sign that makes the first of its largest entries positive.
-pub(crate) fn signs(vectors: MatRef<'_, f64>) -> Vec<f64> {
-    let sign = |column: core_linalg::faer::ColRef<'_, f64>| {
-        let least = TIED * column.norm_max();
-        column.iter().find(|value| value.abs() >= least).map_or(1.0, |value| value.signum())
-    };
-    vectors.col_iter().map(sign).collect()
-}
-
-/// The symmetric matrix with this `lower` triangle, each side times its `scales`.
-pub(crate) fn symmetric(lower: MatRef<'_, f64>, scales: &[f64]) -> Mat<f64> {
-    let entry = |i: usize, j: usize| lower[(i.max(j), i.min(j))] * scales[i] * scales[j];
-    Mat::from_fn(scales.len(), scales.len(), entry)
-}
-
-/// `matrix` + `ridge` · I.
-pub(crate) fn with_ridge(matrix: MatRef<'_, f64>, ridge: f64) -> Mat<f64> {
-    let mut sum = matrix.to_owned();
-    (0..sum.nrows()).for_each(|i| sum[(i, i)] += ridge);
-    sum
-}
-
-/// The inverse of a positive definite `matrix`.
-pub(crate) fn inverse(matrix: MatRef<'_, f64>) -> Result<Mat<f64>> {
-    let root = factor::inverse_cholesky(matrix, 1e-14)?;
-    Ok(multiply(root.transpose(), root.as_ref()))
-}
-
-/// Turns two columns in their plane.
-pub(crate) fn turn_pair(matrix: &mut Mat<f64>, (a, b): (usize, usize), angle: f64) {
-    let (sine, cosine) = angle.sin_cos();
-    for i in 0..matrix.nrows() {
-        let (x, y) = (matrix[(i, a)], matrix[(i, b)]);
-        (matrix[(i, a)], matrix[(i, b)]) = (cosine * x + sine * y, cosine * y - sine * x);
-    }
-}
-
-/// `left` · `right`. faer's own operator would read a process-wide setting, and wake the threads.
-pub(crate) fn times(left: impl Matrix<f64>, right: impl Matrix<f64>) -> Mat<f64> {
-    multiply(left.as_mat_ref(), right.as_mat_ref())
 }

@@ -11,7 +11,7 @@ use core_linalg::{
     random::Random,
 };
 
-use crate::data::{cross, largest, times_narrow};
+use crate::algebra::{cross, largest, times_narrow};
 
 pub(crate) const DEFAULT_ITERATIONS: usize = 1000;
 /// Vectors beyond the count, so that convergence does not hang on the gap right after it.

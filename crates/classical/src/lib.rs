@@ -24,9 +24,12 @@
 #![forbid(unsafe_code)]
 
 mod affine;
+mod algebra;
+mod blocks;
 mod cca;
 mod data;
 mod factors;
+mod frame;
 mod ica;
 mod kernel;
 mod lanczos;
@@ -49,3 +52,7 @@ pub use kernel::{
 pub use lda::{Lda, LdaModel};
 pub use moments::Moments;
 pub use pca::{IncrementalPca, Pca, PcaModel, PcaSolver, Whitening};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -79,8 +79,8 @@ impl Clustering {
     }
 
     /// After [`KMeans`](crate::KMeans), the centres: clusters x features.
-    pub fn centres(&self) -> Option<MatRef<'_, f64>> {
-        self.model.as_ref().and_then(ClusterModel::centres)
+    pub fn centers(&self) -> Option<MatRef<'_, f64>> {
+        self.model.as_ref().and_then(ClusterModel::centers)
     }
 
     /// After a method that fits subspaces, that of each cluster.

@@ -41,14 +41,14 @@ mod subspaces;
 pub use auto::{AutoCluster, Choice};
 pub use clustering::Clustering;
 pub use core_linalg::{
-    Control, Error, Mat, MatRef, Matrix, Progress, Real, Report, Result, Sparse, Stop, faer,
-    model_file, view,
+    Control, Error, Mat, MatRef, Matrix, Missing, Progress, Real, Report, Result, Sparse, Stop,
+    faer, model_file, view,
 };
 pub use cut::{Count, Cut, Embedding, Labelling, NCut, Node, Spectral};
 pub use flats::{Flat, Gpca, KSubspaces, Ransac};
 pub use graph::{Affinity, Graph};
 pub use kmeans::KMeans;
-pub use low_rank::{ErrorModel, Lrr, Schedule};
+pub use low_rank::{ErrorModel, Lrr, LrrSolver, Representation};
 pub use model::ClusterModel;
 pub use neighbors::{Neighborhoods, Neighbors, Search};
 pub use sparse_coding::{Omp, Rule};
@@ -92,3 +92,7 @@ macro_rules! fit_methods {
 }
 
 pub(crate) use fit_methods;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

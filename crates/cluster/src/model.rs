@@ -76,7 +76,7 @@ impl ClusterModel {
     }
 
     /// For k-means, the centres: clusters x features.
-    pub fn centres(&self) -> Option<MatRef<'_, f64>> {
+    pub fn centers(&self) -> Option<MatRef<'_, f64>> {
         if let Rule::Centres(centres) = &self.0 { Some(centres.view()) } else { None }
     }
 

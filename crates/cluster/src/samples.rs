@@ -55,17 +55,6 @@ pub(crate) fn largest_magnitude(rows: &Rows) -> f64 {
     rows.values().par_chunks(VALUES_PER_THREAD).map(of_run).reduce(|| 0.0, f64::max)
 }
 
-/// Refuses too many samples for a method, and names the one to use `instead`.
-pub(crate) fn check_limit(samples: usize, most: usize, method: &str, instead: &str) -> Result<()> {
-    if samples <= most {
-        return Ok(());
-    }
-    let valid = format!(
-        "at most {most} for {method}, whose cost grows with its square; use {instead}, or raise max_samples"
-    );
-    Err(Error::parameter("the number of samples", samples, valid))
-}
-
 /// Checks a number of clusters, if there is one.
 pub(crate) fn check_clusters(clusters: Option<usize>, samples: usize) -> Result<()> {
     clusters.map(|count| check::count("the number of clusters", count, samples)).transpose()?;

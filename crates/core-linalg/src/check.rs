@@ -184,3 +184,36 @@ pub fn orthonormal_columns<T: Real>(basis: MatRef<'_, T>) -> Result<()> {
         Err(Error::Numerical("the basis is not orthonormal".into()))
     }
 }
+
+/// That a sparse `matrix` has a row and a column, and only finite entries.
+///
+/// # Errors
+///
+/// [`Error::Empty`], or [`Error::NotFinite`] for the first such entry.
+pub fn sparse<T: Real>(matrix: &crate::Sparse<T>) -> Result<()> {
+    if let (rows @ 0, columns) | (rows, columns @ 0) = matrix.shape() {
+        return Err(Error::Empty { rows, columns });
+    }
+    // Without places to track and without a branch, this is a vector loop.
+    let is_finite = matrix.values().iter().fold(true, |all, value| all & value.is_finite());
+    let first_bad = || matrix.triplets().find(|entry| !entry.2.is_finite());
+    match (!is_finite).then(first_bad).flatten() {
+        Some((row, column, value)) => Err(Error::NotFinite { row, column, value: value.widen() }),
+        None => Ok(()),
+    }
+}
+
+/// That a `method` of quadratic cost has at `most` so many `samples`.
+///
+/// # Errors
+///
+/// [`Error::Parameter`], which names what to use `instead`.
+pub fn sample_limit(samples: usize, most: usize, method: &str, instead: &str) -> Result<()> {
+    if samples <= most {
+        return Ok(());
+    }
+    let valid = format!(
+        "at most {most} for {method}, whose cost grows with its square; use {instead}, or raise max_samples"
+    );
+    Err(Error::parameter("the number of samples", samples, valid))
+}

@@ -11,7 +11,7 @@
 //! | Multiply by a [`Sparse`] matrix, or fit its rows | [`gather`] |
 //! | Shrink entries or rows | [`prox`] |
 //! | Speed up a fixed-point iteration | [`Anderson`] |
-//! | Write a fused entrywise loop | [`simd`], [`panel`] |
+//! | Write a fused entrywise loop | [`simd`], [`panel`], [`parallel`] |
 //! | Save and load a model | [`model_file`] |
 //!
 //! ```
@@ -28,6 +28,7 @@ pub mod factor;
 pub mod gather;
 pub mod model_file;
 pub mod panel;
+pub mod parallel;
 pub mod product;
 pub mod prox;
 pub mod random;
@@ -39,6 +40,7 @@ pub mod view;
 mod anderson;
 mod control;
 mod dense;
+mod disjoint_sets;
 mod error;
 mod memory;
 mod operator;
@@ -52,6 +54,7 @@ pub use anderson::Anderson;
 pub use check::Missing;
 pub use control::{Control, Monitor, Progress, Stages};
 pub use dense::Dense;
+pub use disjoint_sets::DisjointSets;
 pub use error::{Error, LastIterate, Result};
 pub use faer::{self, Mat, MatMut, MatRef};
 pub use operator::Operator;
@@ -61,3 +64,7 @@ pub use real::{Either, Real, binary_scale};
 pub use report::{Report, Stop};
 pub use sparse::Sparse;
 pub use view::Matrix;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

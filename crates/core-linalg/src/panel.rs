@@ -8,8 +8,8 @@ use std::ops::Range;
 use faer::MatRef;
 use rayon::prelude::*;
 
-use crate::Real;
 pub use crate::memory::{room_for, try_zeros, zeros};
+use crate::{Real, parallel};
 
 /// A few buffers of this many entries fit in a 1 MiB cache, and the work on one dwarfs the cost
 /// of handing it to a thread.
@@ -34,13 +34,8 @@ pub fn map<T: Send, R: Send>(
     visit: impl Fn(Range<usize>, &mut [T]) -> R + Sync,
 ) -> Vec<R> {
     let length = length(rows);
-    if (1..=length).contains(&values.len()) {
-        return vec![visit(0..values.len(), values)];
-    }
-    let panels = values.par_chunks_mut(length).enumerate();
-    panels
-        .map(|(index, panel)| visit(index * length..index * length + panel.len(), panel))
-        .collect()
+    let panels = (0..).step_by(length).zip(values.chunks_mut(length));
+    parallel::map(panels, |(first, panel)| visit(first..first + panel.len(), panel))
 }
 
 /// Writes `convert` of the given entries of `matrix`, counted column by column, into `panel`.

@@ -25,13 +25,20 @@ const SPLIT_SIDE: usize = 768;
 pub trait Gemm: Sized {
     fn gemm(out: MatMut<'_, Self>, accum: Accum, left: MatRef<'_, Self>, right: MatRef<'_, Self>);
     fn syrk(out: MatMut<'_, Self>, accum: Accum, matrix: MatRef<'_, Self>);
+    /// Lets a subscriber to the target `multiply_adds` see how near a fit comes to the machine's limit.
+    fn announce(multiply_adds: usize);
 }
 
 macro_rules! impl_gemm {
-    ($scalar:ty) => {
+    ($scalar:ident) => {
         impl Gemm for $scalar {
+            fn announce(multiply_adds: usize) {
+                tracing::trace!(target: "multiply_adds", $scalar = multiply_adds);
+            }
+
             #[inline(never)]
             fn gemm(out: MatMut<Self>, accum: Accum, left: MatRef<Self>, right: MatRef<Self>) {
+                Self::announce(out.nrows() * out.ncols() * left.ncols());
                 matmul(out, accum, left, right, 1.0, Par::Seq);
             }
 
@@ -39,6 +46,7 @@ macro_rules! impl_gemm {
             fn syrk(out: MatMut<Self>, accum: Accum, matrix: MatRef<Self>) {
                 let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
                 let right = matrix.transpose();
+                Self::announce(out.nrows() * out.ncols() * matrix.ncols() / 2);
                 triangular::matmul(out, lower, accum, matrix, full, right, full, 1.0, Par::Seq);
             }
         }

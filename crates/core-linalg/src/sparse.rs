@@ -175,6 +175,11 @@ impl<T: Real> Sparse<T> {
         self.pattern.starts[row]
     }
 
+    /// The same matrix, rounded to `U`.
+    pub fn cast<U: Real>(&self) -> Sparse<U> {
+        self.with_values(|at| U::of(self.values[at].widen()))
+    }
+
     /// The rows and columns.
     pub fn shape(&self) -> (usize, usize) {
         (self.pattern.starts.len() - 1, self.pattern.columns)

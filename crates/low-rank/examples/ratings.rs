@@ -37,7 +37,7 @@ fn main() -> Result<()> {
     let newcomer = 5000;
     let triplets: Vec<_> = ratings_of(newcomer).map(|(film, stars)| (0, film, stars)).collect();
     let folded =
-        completed.model().fold_in_sparse(&Sparse::from_triplets((1, FILMS), &triplets)?)?;
+        completed.model().transform_sparse(&Sparse::from_triplets((1, FILMS), &triplets)?)?;
     let stars = folded.predict(&[(0, 0)])?[0];
     println!("a newcomer, film 0: {stars:.1} stars, truly {:.1}", liking(newcomer, 0));
     Ok(())

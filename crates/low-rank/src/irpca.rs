@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Path,
-    regression::{ErrorModel, Fit, Problem, Schedule, Settings, common_settings},
+    regression::{ErrorModel, Fit, LrrSolver, Problem, Settings, common_settings},
 };
 
 const METHOD: &str = "IRPCA";
@@ -64,7 +64,7 @@ impl Irpca {
     }
 
     /// Algorithm 1 of the paper in place of the default solver.
-    pub fn solver(mut self, solver: Schedule) -> Self {
+    pub fn solver(mut self, solver: LrrSolver) -> Self {
         self.settings.solver = solver;
         self
     }
@@ -83,7 +83,7 @@ impl Irpca {
     /// # Errors
     ///
     /// The data is empty or not finite, a setting is out of range, or the solver does not converge.
-    pub fn fit<T: Real>(&self, data: impl Matrix<T>) -> Result<Projection<T>> {
+    pub fn fit<T: Real>(&self, data: impl Matrix<T>) -> Result<IrpcaModel<T>> {
         self.fit_with(data, Control::idle())
     }
 
@@ -96,8 +96,8 @@ impl Irpca {
         &self,
         data: impl Matrix<T>,
         control: &Control<'_>,
-    ) -> Result<Projection<T>> {
-        self.settings.fit(METHOD, control, || problem(data.as_mat_ref()), Projection::new)
+    ) -> Result<IrpcaModel<T>> {
+        self.settings.fit(METHOD, control, || problem(data.as_mat_ref()), IrpcaModel::new)
     }
 
     /// Fits `data` for each of the `lambdas` in turn, each fit starting from the last.
@@ -109,7 +109,7 @@ impl Irpca {
         &self,
         data: &'a impl Matrix<T>,
         lambdas: &[f64],
-    ) -> Result<Path<'a, Projection<T>>> {
+    ) -> Result<Path<'a, IrpcaModel<T>>> {
         self.path_with(data, lambdas, Control::idle())
     }
 
@@ -123,8 +123,8 @@ impl Irpca {
         data: &'a impl Matrix<T>,
         lambdas: &[f64],
         control: &'a Control<'a>,
-    ) -> Result<Path<'a, Projection<T>>> {
-        self.settings.path(METHOD, control, problem(data.as_mat_ref())?, lambdas, Projection::new)
+    ) -> Result<Path<'a, IrpcaModel<T>>> {
+        self.settings.path(METHOD, control, problem(data.as_mat_ref())?, lambdas, IrpcaModel::new)
     }
 }
 
@@ -136,14 +136,14 @@ fn problem<T: Real>(data: MatRef<'_, T>) -> Result<Problem<'_, T>> {
 /// The map P = left · rightᵀ that [`Irpca`] learns, with the evidence.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "T: Real")]
-pub struct Projection<T> {
+pub struct IrpcaModel<T> {
     left: Dense<T>,
     right: Dense<T>,
     lambda: f64,
     report: Report,
 }
 
-impl<T: Real> Projection<T> {
+impl<T: Real> IrpcaModel<T> {
     fn new(fit: Fit<T>) -> Self {
         let Factors { left, values, right } = fit.coefficients;
         Self {
@@ -206,7 +206,7 @@ impl<T: Real> Projection<T> {
     model_methods!();
 }
 
-impl<T: Real> Model for Projection<T> {
+impl<T: Real> Model for IrpcaModel<T> {
     const KIND: &'static str = "irpca";
     type Scalar = T;
 

@@ -48,10 +48,14 @@ pub use core_linalg::{
     Control, Error, Mat, MatRef, Matrix, Missing, Progress, Real, Report, Result, Stop, faer,
     model_file, view,
 };
-pub use irpca::{Irpca, Projection};
+pub use irpca::{Irpca, IrpcaModel};
 pub use lrr::{Lrr, LrrModel, Representation};
 pub use outlier_pursuit::{OutlierModel, OutlierPursuit, Screening};
 pub use path::Path;
-pub use regression::{ErrorModel, Schedule};
-pub use rpca::{Decomposition, Rpca, Solver};
+pub use regression::{ErrorModel, LrrSolver};
+pub use rpca::{Decomposition, Rpca, RpcaSolver};
 pub use subspace::Subspace;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

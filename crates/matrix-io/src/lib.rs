@@ -78,10 +78,10 @@ pub use archive::ArrayInfo;
 pub use array::Array;
 pub use block_writer::BlockWriter;
 pub use blocks::Blocks;
-pub use core_linalg::{MatRef, Real, Sparse};
+pub use core_linalg::{Mat, MatRef, Real, Sparse, faer, view};
 pub use data::{Data, Frames, Names};
 pub use error::{Error, ErrorKind};
-pub use images::{GreyImage, Raster};
+pub use images::Raster;
 pub use labels::{Labels, read_labels, write_labels};
 pub use pairs::read_pairs;
 pub use reader::Reader;
@@ -89,3 +89,7 @@ pub use sound::write_sound;
 pub use stored::{SparseData, Stored};
 pub use table::{Remedy, Table, is_table};
 pub use writer::{Format, write_arrays, write_image, write_matrix, write_sparse, write_vector};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cluster::{Coefficients, Expression, Graph, Mat};
-use core_linalg::Result;
+use core_linalg::{Control, Result};
 
 use crate::{
     features::{BINS, Histogram, distance},
@@ -24,11 +24,12 @@ pub(crate) fn express(
     expression: &Expression,
     roots: &[Histogram],
     adjacency: &Graph,
+    control: &Control<'_>,
 ) -> Result<Coefficients> {
     let data = Mat::from_fn(roots.len(), BINS, |region, bin| f64::from(roots[region][bin]));
     match expression {
-        Expression::HalfNorm(half) => half.solve_on(data, adjacency),
-        other => other.solve(data),
+        Expression::HalfNorm(half) => half.solve_on_with(data, adjacency, control),
+        other => other.solve_with(data, control),
     }
 }
 

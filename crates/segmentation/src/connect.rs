@@ -2,6 +2,8 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
+use core_linalg::DisjointSets;
+
 use crate::{
     Regions,
     lab::{Lab, squared_distance},
@@ -56,31 +58,21 @@ pub(crate) fn connected(image: &Lab, labels: &[u32], count: usize) -> Regions {
 
 /// The connected parts of equal labels, by joining the runs of each line with those above.
 fn pieces(labels: &[u32], (height, width): (usize, usize)) -> Regions {
-    let (mut runs, mut parents) = (Vec::with_capacity(labels.len()), Vec::new());
+    let (mut runs, mut sets) = (Vec::with_capacity(labels.len()), DisjointSets::new(0));
     for line in labels.chunks_exact(width) {
         for run in line.chunk_by(u32::eq) {
-            let (own, mut last) = (parents.len() as u32, u32::MAX);
-            parents.push(own);
+            let (own, mut last) = (sets.push(), u32::MAX);
             for above in (runs.len()..).take(run.len()).filter_map(|pixel| pixel.checked_sub(width))
             {
                 if labels[above] == run[0] && runs[above] != last {
                     last = runs[above];
-                    let (a, b) = (root(&mut parents, last), root(&mut parents, own));
-                    parents[a.max(b) as usize] = a.min(b);
+                    sets.join(last, own);
                 }
             }
             runs.resize(runs.len() + run.len(), own);
         }
     }
-    (0..parents.len()).for_each(|run| parents[run] = parents[parents[run] as usize]);
+    let parents = sets.into_lowest();
     runs.iter_mut().for_each(|run| *run = parents[*run as usize]);
     Regions::numbered(runs, (height, width), parents.len()).0
-}
-
-fn root(parents: &mut [u32], mut node: u32) -> u32 {
-    while parents[node as usize] != node {
-        parents[node as usize] = parents[parents[node as usize] as usize];
-        node = parents[node as usize];
-    }
-    node
 }

@@ -31,8 +31,9 @@ mod segmenter;
 mod slic;
 
 pub use cluster::{
-    ElasticNet, Error, Expression, Graph, HalfNorm, LeastSquares, Lrr, Mat, Omp, Report, Result,
-    Ssc,
+    Coefficients, Control, ElasticNet, Error, ErrorModel, Expression, Graph, HalfNorm,
+    LeastSquares, Lrr, LrrSolver, Mat, MatRef, Omp, Progress, Report, Result, Rule, Shape, Sparse,
+    Ssc, Stop,
 };
 pub use features::histograms;
 pub use pixel_cut::PixelNCut;
@@ -41,3 +42,7 @@ pub use regions::Regions;
 pub use scores::Scores;
 pub use segmenter::{Segmentation, Segmenter};
 pub use slic::Slic;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -31,12 +31,12 @@ pub struct PixelNCut {
     segments: Option<usize>,
     sigma: f64,
     radius: usize,
-    max_pixels: usize,
+    working_pixels: usize,
 }
 
 impl Default for PixelNCut {
     fn default() -> Self {
-        Self { segments: None, sigma: 8.0, radius: 3, max_pixels: 6400 }
+        Self { segments: None, sigma: 8.0, radius: 3, working_pixels: 6400 }
     }
 }
 
@@ -62,8 +62,8 @@ impl PixelNCut {
     }
 
     /// A larger image is reduced to this many pixels for the cuts. The default is 6,400.
-    pub fn max_pixels(self, count: usize) -> Self {
-        Self { max_pixels: count, ..self }
+    pub fn working_pixels(self, count: usize) -> Self {
+        Self { working_pixels: count, ..self }
     }
 
     /// Segments an `image`. A flat one is one segment.
@@ -78,7 +78,7 @@ impl PixelNCut {
     fn fit_source(&self, source: &dyn Source) -> Result<Regions> {
         let (sigma, radius) =
             (check::positive("sigma", self.sigma)?, check::count("the radius", self.radius, 16)?);
-        let image = Lab::new(source, check::count("max_pixels", self.max_pixels, 1 << 20)?);
+        let image = Lab::new(source, check::count("working_pixels", self.working_pixels, 1 << 20)?);
         let (width, count) = (image.width, image.height * image.width);
         let link = |a: usize, b: usize| {
             let apart =

@@ -1,7 +1,7 @@
 //! One call from pixels to regions.
 
 use cluster::{Expression, HalfNorm};
-use core_linalg::{Report, Result, check};
+use core_linalg::{Control, Report, Result, Stages, check};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -89,10 +89,23 @@ impl Segmenter {
     ///
     /// A setting is out of range, or the self-expression does not converge.
     pub fn fit<T: Level>(&self, image: Pixels<'_, T>) -> Result<Segmentation> {
-        self.fit_source(&image)
+        self.fit_with(image, Control::idle())
     }
 
-    fn fit_source(&self, source: &dyn Source) -> Result<Segmentation> {
+    /// [`fit`](Self::fit) with progress, cancellation or a time limit for the self-expression.
+    ///
+    /// # Errors
+    ///
+    /// As for `fit`.
+    pub fn fit_with<T: Level>(
+        &self,
+        image: Pixels<'_, T>,
+        control: &Control<'_>,
+    ) -> Result<Segmentation> {
+        self.fit_source(&image, control)
+    }
+
+    fn fit_source(&self, source: &dyn Source, control: &Control<'_>) -> Result<Segmentation> {
         let wanted = check::count("the number of superpixels", self.superpixels, MOST_SUPERPIXELS)?;
         self.segments
             .map(|count| check::count("the number of segments", count, wanted))
@@ -107,7 +120,11 @@ impl Segmenter {
 
         let roots = Vec::from_iter(counts.iter().map(features::roots));
         let adjacency = adjacency(counts.len(), &borders)?;
-        let coefficients = affinity::express(&self.expression, &roots, &adjacency)?;
+        let stages = Stages::start(control);
+        let express = |control: &Control<'_>| {
+            affinity::express(&self.expression, &roots, &adjacency, control)
+        };
+        let coefficients = stages.run(0.0..1.0, express)?;
         let places =
             affinity::embedding(&affinity::links(&roots, &borders, &adjacency, &coefficients)?)?;
         let merges = hierarchy::merges(&counts, &superpixels.sizes(), &borders, &places);
@@ -115,12 +132,12 @@ impl Segmenter {
         let (superpixels, numbers) = image.enlarge(superpixels, source);
         let estimate = 1 + merges.iter().filter(|merge| merge.cost > THRESHOLD).count();
         let regions = level(&superpixels, &numbers, &merges, self.segments.unwrap_or(estimate));
-        Ok(Segmentation {
+        stages.finish(coefficients.report().clone(), |report| Segmentation {
             regions,
             superpixels,
             merges,
             numbers,
-            report: coefficients.report().clone(),
+            report,
         })
     }
 }

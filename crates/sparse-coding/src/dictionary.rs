@@ -129,9 +129,7 @@ impl<T: Real> Dictionary<T> {
             rows.max(1).saturating_mul(bank.features()),
             1 << 28,
         )?;
-        if let Some((row, column, value)) = codes.triplets().find(|entry| !entry.2.is_finite()) {
-            return Err(Error::NotFinite { row, column, value: value.widen() });
-        }
+        check::sparse(codes)?;
         let mut signals = Mat::zeros(rows, bank.features());
         signals.par_row_chunks_mut(DECODED_ROWS).enumerate().for_each(|(part, mut out)| {
             let (mut sums, mut weights) = (Padded::zeros(out.nrows(), out.ncols()), Vec::new());

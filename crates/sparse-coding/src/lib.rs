@@ -46,3 +46,7 @@ pub use encoder::Encoder;
 pub use images::{Denoiser, Image, Inpainter, Patches, Restored, estimate_noise};
 pub use learning::{KSvd, Learned, Online, OnlineLearner, Update};
 pub use reservoir::Reservoir;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -28,7 +28,7 @@ pub struct Mixtures {
 
 /// What [`Mixtures`] made.
 #[derive(Clone, Debug)]
-pub struct Planted<T> {
+pub struct Instance<T> {
     /// Signals x features, with the noise.
     pub signals: Mat<T>,
     /// Atoms x features, at unit length.
@@ -60,7 +60,7 @@ impl Mixtures {
     /// # Errors
     ///
     /// There are no features, or the sparsity is not from 1 to the number of atoms.
-    pub fn generate<T: Real>(&self) -> Result<Planted<T>> {
+    pub fn generate<T: Real>(&self) -> Result<Instance<T>> {
         check::count("the number of features", self.features, usize::MAX)?;
         check::count("sparsity", self.sparsity, self.atoms)?;
         let mut random = Random::new(self.seed);
@@ -80,7 +80,7 @@ impl Mixtures {
             }
             supports.push(support.into_iter().map(|atom| atom as u32).collect());
         }
-        Ok(Planted {
+        Ok(Instance {
             signals: scaled(signals.transpose(), 1.0),
             atoms: scaled(atoms.transpose(), 1.0),
             supports,
@@ -88,7 +88,7 @@ impl Mixtures {
     }
 }
 
-impl<T: Real> Planted<T> {
+impl<T: Real> Instance<T> {
     /// How many of the atoms have a cosine above 0.99 with one of the `learned` unit atoms, up to sign.
     ///
     /// # Panics

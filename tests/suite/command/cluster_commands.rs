@@ -70,7 +70,7 @@ fn cluster_names_what_is_wrong() {
 #[test]
 fn segment_writes_labels_and_pictures() {
     let scratch = Scratch::new();
-    let image = matrix_io::GreyImage::from_fn(40, 60, |_, x| if x < 25 { 0.2 } else { 0.7 });
+    let image = matrix_io::Raster::from_fn(40, 60, |_, x| if x < 25 { 0.2 } else { 0.7 });
     fs::write(scratch.path("a.png"), image.to_png().unwrap()).unwrap();
     for method in ["half-norm", "lsr", "ncut"] {
         scratch.run(&format!("segment a.png --method {method} --out out --overwrite"), 0);

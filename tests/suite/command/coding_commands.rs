@@ -3,7 +3,7 @@
 use std::fs;
 
 use core_linalg::random::Random;
-use matrix_io::{GreyImage, Raster, Reader};
+use matrix_io::{Raster, Reader};
 use sparse_coding::{Image, Mat, planted::Mixtures};
 
 use super::Scratch;
@@ -72,7 +72,7 @@ fn a_colour_picture_is_denoised_and_inpainted_at_its_own_depth() {
     assert!(psnr("out/denoised.npy") > psnr("noisy.png") + 10.0);
     assert!((psnr("out/denoised.png") - psnr("out/denoised.npy")).abs() < 0.01);
 
-    GreyImage::from_fn(60, 70, |i, j| f64::from(i == 30 || j % 9 == 4))
+    Raster::from_fn(60, 70, |i, j| f64::from(i == 30 || j % 9 == 4))
         .save(scratch.path("mask.png"))
         .unwrap();
     scratch.run("inpaint clean.png --mask mask.png --format mat --out filled", 0);

@@ -4,7 +4,7 @@ use std::fs;
 
 use core_linalg::random::Random;
 use low_rank::Mat;
-use matrix_io::{Format, GreyImage, Sparse, write_arrays, write_matrix, write_sound, write_sparse};
+use matrix_io::{Format, Raster, Sparse, write_arrays, write_matrix, write_sound, write_sparse};
 
 use super::Scratch;
 
@@ -41,11 +41,9 @@ fn furnished() -> Scratch {
     for (name, channel) in [("left.wav", 0), ("right.wav", 1)] {
         write_sound(scratch.path(name), samples.subcols(channel, 1), 8000).unwrap();
     }
-    let photo = |shift| GreyImage::from_fn(32, 40, |y, x| ((x + shift) / 9 + y / 16) as f64 / 9.0);
+    let photo = |shift| Raster::from_fn(32, 40, |y, x| ((x + shift) / 9 + y / 16) as f64 / 9.0);
     photo(0).save(scratch.path("photo.png")).unwrap();
-    GreyImage::from_fn(32, 40, |y, x| f64::from(y == x))
-        .save(scratch.path("scratches.png"))
-        .unwrap();
+    Raster::from_fn(32, 40, |y, x| f64::from(y == x)).save(scratch.path("scratches.png")).unwrap();
     for folder in ["frames", "training", "unseen"] {
         fs::create_dir(scratch.path(folder)).unwrap();
         (0..6).for_each(|at| {

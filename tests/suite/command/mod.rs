@@ -14,7 +14,7 @@ use std::{
 };
 
 use low_rank::{Mat, Subspace, planted::Planted};
-use matrix_io::{Format, GreyImage, Reader, write_matrix};
+use matrix_io::{Format, Raster, Reader, write_matrix};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -120,9 +120,7 @@ fn frames_give_background_and_foreground_pictures() {
     let wall = |i: usize, j: usize| (100 + 3 * i + j) as f64;
     for frame in 0..20 {
         let grey = |i, j| if (i, j) == (frame % 12, frame) { 0.0 } else { wall(i, j) / 255.0 };
-        GreyImage::from_fn(12, 20, grey)
-            .save(scratch.path(&format!("frames/f{frame}.png")))
-            .unwrap();
+        Raster::from_fn(12, 20, grey).save(scratch.path(&format!("frames/f{frame}.png"))).unwrap();
     }
     scratch.run("rpca frames --out out", 0);
     assert_eq!(scratch.read("out/background/f10.png"), Mat::from_fn(12, 20, wall));
@@ -166,7 +164,7 @@ fn the_input_is_never_replaced() {
         assert!(printed.contains("is the input") && scratch.read("out/sparse.npy") == sparse);
     }
     fs::create_dir(scratch.path("foreground")).unwrap();
-    GreyImage::from_fn(2, 2, |_, _| 1.0).save(scratch.path("foreground/a.png")).unwrap();
+    Raster::from_fn(2, 2, |_, _| 1.0).save(scratch.path("foreground/a.png")).unwrap();
     assert!(scratch.run("rpca foreground --out . --overwrite", 1).contains("is the input"));
 }
 

@@ -86,9 +86,13 @@ impl Harness {
         let (home, mut gungraun) = (tempfile::tempdir()?, Command::new(&self.counts));
         gungraun.env("PATH", env::join_paths(folders.chain(env::split_paths(&inherited)))?);
         gungraun.env("SUBSPACE_BENCH_FILTER", filter).env("GUNGRAUN_HOME", home.path());
+        gungraun.env("SUBSPACE_BENCH_EVIDENCE", home.path());
         eprintln!("counting the instructions of {}", self.commit);
-        let options = ["--output-format=json", "--nocapture=stdout", "--parallel=auto"];
-        paired(&json_lines(gungraun.args(options))?)
+        let options = ["--bench", "--output-format=json", "--parallel=auto"];
+        json_lines(gungraun.args(options))?
+            .iter()
+            .map(|summary| counts(summary, home.path()))
+            .collect()
     }
 }
 
@@ -98,23 +102,19 @@ fn json_lines(command: &mut Command) -> Result<Vec<Value>> {
         .collect::<Result<_, _>>()?)
 }
 
-/// Joins each case's own line to gungraun's, which numbers the cases in the order of their names.
-fn paired(lines: &[Value]) -> Result<Vec<(String, Counts)>> {
-    let mut cases =
-        Vec::from_iter(lines.iter().filter_map(|line| Some((line["name"].as_str()?, line))));
-    cases.sort_by_key(|case| case.0);
-    let pair = |(index, (name, line)): (usize, (&str, &Value))| {
-        let summary = lines.iter().find(|line| line["id"] == format!("case_{index}"));
-        let instructions = summary.and_then(|summary| summary.pointer(INSTRUCTIONS)?.as_u64());
-        let counts = Counts {
-            instructions: instructions.with_context(|| format!("gungraun did not count {name}"))?,
-            iterations: line["iterations"].as_u64(),
-            loss: line["loss"].as_f64().with_context(|| format!("{name} has no finite loss"))?,
-        };
-        Ok((name.to_owned(), counts))
+/// Joins gungraun's `summary` of a case to the evidence that the case has left in `folder`.
+fn counts(summary: &Value, folder: &Path) -> Result<(String, Counts)> {
+    let id = summary["id"].as_str().context("gungraun's summary has no id")?;
+    let evidence: Value = serde_json::from_slice(&fs::read(folder.join(id))?)?;
+    let name = evidence["name"].as_str().context("a case has no name")?;
+    let instructions = summary.pointer("/profiles/0/data/total/metrics/Ir/values/new");
+    let counts = Counts {
+        instructions: instructions
+            .and_then(Value::as_u64)
+            .filter(|&count| count > 0)
+            .with_context(|| format!("gungraun did not count {name}"))?,
+        iterations: evidence["iterations"].as_u64(),
+        loss: evidence["loss"].as_f64().with_context(|| format!("{name} has no finite loss"))?,
     };
-    cases.into_iter().enumerate().map(pair).collect()
+    Ok((name.into(), counts))
 }
-
-/// Where gungraun's summary has the count.
-const INSTRUCTIONS: &str = "/profiles/0/data/total/metrics/Ir/values/new";

@@ -17,6 +17,8 @@ use crate::{
     workspace,
 };
 
+type Measure = fn(&Measured) -> Option<f64>;
+
 pub(super) fn write_page(folder: &Path) -> Result<PathBuf> {
     let mut runs = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -45,7 +47,7 @@ fn render(runs: &[Run]) -> Result<String> {
     for method in methods {
         let cases = || names.iter().filter(|name| name.starts_with(&format!("{method}/")));
         let mut blocks = Vec::new();
-        let measures: [(_, fn(&Measured) -> Option<f64>); _] = [
+        let measures: [(_, Measure); _] = [
             ("Instructions", |case| Some(case.counts?.instructions as f64)),
             ("Time", |case| Some(case.time?.seconds)),
         ];
@@ -62,7 +64,7 @@ fn render(runs: &[Run]) -> Result<String> {
     Ok(page::render("Benchmark history", introduction, &sections))
 }
 
-fn series(runs: &[Run], name: &str, value: fn(&Measured) -> Option<f64>) -> Option<Series> {
+fn series(runs: &[Run], name: &str, value: Measure) -> Option<Series> {
     let numbered = (1..).map(f64::from).zip(runs);
     let values =
         Vec::from_iter(numbered.filter_map(|(x, run)| Some((x, value(run.cases.get(name)?)?))));

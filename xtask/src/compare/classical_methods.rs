@@ -1,7 +1,9 @@
 //! The inputs and scores of the classical methods.
 
 use anyhow::Result;
-use classical::{Cca, FactorAnalysis, Ica, IcaSolver, IncrementalPca, Lda, Mat, MatRef, Pca, Sparse, amari_error};
+use classical::{
+    Cca, FactorAnalysis, Ica, IcaSolver, IncrementalPca, Lda, Mat, MatRef, Pca, Sparse, amari_error,
+};
 use core_linalg::{
     factor,
     product::{beside, gram, multiply, scale_columns},
@@ -64,7 +66,9 @@ pub(super) fn pca(input: MatRef<'_, f64>, count: usize, meter: &mut Meter) -> Re
 pub(super) fn incremental_pca(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
     let mut stream = IncrementalPca::new(20);
     let model = meter.time(|| {
-        (0..input.nrows()).step_by(200).try_for_each(|first| stream.update(input.subrows(first, 200)))?;
+        (0..input.nrows())
+            .step_by(200)
+            .try_for_each(|first| stream.update(input.subrows(first, 200)))?;
         stream.model()
     })?;
     Ok(model.components().to_owned())
@@ -87,7 +91,8 @@ pub(super) fn counts() -> Result<Task> {
     let variance = |table: MatRef<'_, f64>, components: MatRef<'_, f64>| {
         let (axes, mut scores) = (factor::qr(components.transpose())?.q, Mat::zeros(CORPUS.0, 20));
         for row in table.row_iter() {
-            (0..20).for_each(|k| scores[(row[0] as usize, k)] += row[2] * axes[(row[1] as usize, k)]);
+            (0..20)
+                .for_each(|k| scores[(row[0] as usize, k)] += row[2] * axes[(row[1] as usize, k)]);
         }
         Ok(centred(scores.as_ref()).squared_norm_l2() / CORPUS.0 as f64)
     };
@@ -145,8 +150,7 @@ pub(super) fn classes() -> Result<Task> {
 }
 
 pub(super) fn lda(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
-    let (images, labels) =
-        (input.subcols(0, PIXELS), labels(input, PIXELS));
+    let (images, labels) = (input.subcols(0, PIXELS), labels(input, PIXELS));
     let found = meter.time(|| Lda::new().fit(images, &labels))?.predict(images)?;
     Ok(column(&found))
 }
@@ -197,7 +201,10 @@ pub(super) fn mixtures() -> Result<Task> {
     ))
 }
 
-pub(super) fn ica(input: MatRef<'_, f64>, solver: IcaSolver, meter: &mut Meter) -> Result<Mat<f64>> {
+pub(super) fn ica(
+    input: MatRef<'_, f64>,
+    solver: IcaSolver,
+    meter: &mut Meter,
+) -> Result<Mat<f64>> {
     Ok(meter.time(|| Ica::new().solver(solver).fit(input))?.unmixing())
 }
-

@@ -4,7 +4,10 @@ use anyhow::{Context, Result};
 use cluster::{Affinity, Expression, KMeans, Mat, MatRef, Neighbors, Omp, Spectral, Ssc, scores};
 use core_linalg::{product::multiply, random::Random, statistics::median};
 
-use super::{sides::Meter, task::{self, Task}};
+use super::{
+    sides::Meter,
+    task::{self, Task},
+};
 use crate::labelled::Labelled;
 
 const CENTRES: usize = 100;
@@ -40,7 +43,12 @@ pub(super) fn near_digits() -> Result<Task> {
         let distance = |i: usize, &j: &f64| (data.row(i) - data.row(j as usize)).norm_l2();
         Ok((0..data.nrows()).flat_map(|i| near.row(i).iter().map(move |j| distance(i, j))).sum())
     };
-    Ok(Task::new(input, "sum of distances", |ours, peer| (ours / peer - 1.0).abs() <= 1e-6, distances))
+    Ok(Task::new(
+        input,
+        "sum of distances",
+        |ours, peer| (ours / peer - 1.0).abs() <= 1e-6,
+        distances,
+    ))
 }
 
 pub(super) fn neighbors(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
@@ -85,7 +93,7 @@ pub(super) fn kmeans(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f6
     let fit = |seed| KMeans::new(CENTRES).starts(1).seed(seed as u64).fit(input);
     let fits = meter.time(|| (0..SEEDS).map(fit).collect::<Result<Vec<_>, _>>())?;
     let centres =
-        Vec::from_iter(fits.iter().flat_map(|fit| fit.centres()).flat_map(MatRef::row_iter));
+        Vec::from_iter(fits.iter().flat_map(|fit| fit.centers()).flat_map(MatRef::row_iter));
     Ok(Mat::from_fn(centres.len(), input.ncols(), |i, j| centres[i][j]))
 }
 
@@ -107,7 +115,7 @@ pub(super) fn faces() -> Result<Task> {
 }
 
 pub(super) fn ssc(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
-    let expression = Expression::from(Ssc::new().alpha(ALPHA).outliers(true));
+    let expression = Expression::from(Ssc::new().alpha(ALPHA).outlier_entries(true));
     Ok(meter.time(|| expression.solve(input))?.to_dense()?)
 }
 

@@ -12,7 +12,10 @@ use sparse_coding::{
     Coder, Denoiser, Dictionary, Image, KSvd, Mat, MatRef, Omp, Online, Patches, Real, Sparse,
 };
 
-use super::{sides::Meter, task::{Task, triplets}};
+use super::{
+    sides::Meter,
+    task::{Task, triplets},
+};
 use crate::photographs;
 
 pub(super) const LAMBDA: f64 = 0.15;
@@ -75,7 +78,9 @@ fn coding(atoms: Mat<f64>, signals: Mat<f64>, penalty: Option<(f64, f64)>) -> Re
         let codes = Sparse::from_triplets((signals.nrows(), atoms.nrows()), &triplets(table))?;
         let error = (Dictionary::new(&atoms)?.decode(&codes)? - &signals).norm_l2();
         let (size, squares) = (table.col(2).norm_l1(), table.col(2).squared_norm_l2());
-        Ok(penalty.map_or(error, |(lambda, ridge)| 0.5 * (error * error + ridge * squares) + lambda * size))
+        Ok(penalty.map_or(error, |(lambda, ridge)| {
+            0.5 * (error * error + ridge * squares) + lambda * size
+        }))
     };
     Ok(match penalty {
         Some(_) => Task {
@@ -169,6 +174,6 @@ pub(super) fn noisy_barbara() -> Result<Task> {
 }
 
 pub(super) fn denoise(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
-    let restored = meter.time(|| Denoiser::new().sigma(SIGMA).fit(&Image::grey(input)?))?;
+    let restored = meter.time(|| Denoiser::new().noise(SIGMA).fit(&Image::grey(input)?))?;
     Ok(restored.image().channel(0).to_owned())
 }

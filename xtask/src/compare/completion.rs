@@ -5,7 +5,10 @@ use anyhow::Result;
 use core_linalg::product::beside;
 use low_rank::{Completion, Mat, MatRef, Sparse, planted::Sampled};
 
-use super::{sides::Meter, task::{self, Task}};
+use super::{
+    sides::Meter,
+    task::{self, Task},
+};
 
 const SHAPE: (usize, usize) = (100_000, 20_000);
 const RANK: usize = 10;

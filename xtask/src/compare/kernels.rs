@@ -68,14 +68,20 @@ pub(super) fn cca(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>>
 pub(super) fn classes() -> Result<Task> {
     let Labelled { samples, labels } = Labelled::usps()?;
     let input = beside(samples.as_ref(), column(&labels).as_ref());
-    Ok(Task::new(input, "accuracy", |ours, peer| ours >= peer - 0.25, move |_, found| {
-        let pairs = labels[TRAINING_DIGITS..].iter().zip(found.col(0).iter());
-        Ok(100.0 * mean(pairs.map(|(&truth, &found)| f64::from(truth as f64 == found))))
-    }))
+    Ok(Task::new(
+        input,
+        "accuracy",
+        |ours, peer| ours >= peer - 0.25,
+        move |_, found| {
+            let pairs = labels[TRAINING_DIGITS..].iter().zip(found.col(0).iter());
+            Ok(100.0 * mean(pairs.map(|(&truth, &found)| f64::from(truth as f64 == found))))
+        },
+    ))
 }
 
 pub(super) fn lda(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
     let (seen, unseen) = input.subcols(0, 256).split_at_row(TRAINING_DIGITS);
-    let (method, labels) = (KernelLda::new().kernel(FOR_USPS).landmarks(LANDMARKS), labels(input, 256));
+    let (method, labels) =
+        (KernelLda::new().kernel(FOR_USPS).landmarks(LANDMARKS), labels(input, 256));
     Ok(column(&meter.time(|| method.fit(seen, &labels[..TRAINING_DIGITS]))?.predict(unseen)?))
 }

@@ -46,13 +46,18 @@ impl Limits {
 impl Display for Limits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [single, double] = self.multiply_adds.map(|rate| 2e-9 * rate);
-        write!(f, "{single:.0} GFLOP/s in f32, {double:.0} in f64, and {:.0} GB/s", 1e-9 * self.bytes)
+        write!(
+            f,
+            "{single:.0} GFLOP/s in f32, {double:.0} in f64, and {:.0} GB/s",
+            1e-9 * self.bytes
+        )
     }
 }
 
 fn product_rate<T: Real>() -> f64 {
     const SIDE: usize = 480;
-    let (square, mut outs) = (Mat::<T>::ones(SIDE, SIDE), vec![Mat::zeros(SIDE, SIDE); 4 * THREADS]);
+    let (square, mut outs) =
+        (Mat::<T>::ones(SIDE, SIDE), vec![Mat::zeros(SIDE, SIDE); 4 * THREADS]);
     let multiply = |out: &mut Mat<T>| {
         product::multiply_into(out.as_mut(), Accum::Replace, square.as_ref(), square.as_ref());
     };

@@ -100,7 +100,9 @@ fn compare(
     // touching it again can cost more than a fit.
     let runs = |side, transposed| {
         let mut runs = Vec::<Run>::new();
-        while runs.len() < rounds as usize && runs.iter().map(|run| run.cost.seconds).sum::<f64>() < ENOUGH_SECONDS {
+        while runs.len() < rounds as usize
+            && runs.iter().map(|run| run.cost.seconds).sum::<f64>() < ENOUGH_SECONDS
+        {
             runs.push(run_once(workload, task, side, transposed)?);
         }
         anyhow::Ok(runs)

@@ -115,10 +115,15 @@ pub(super) fn fit_damaged_faces(input: MatRef<'_, f64>, meter: &mut Meter) -> Re
 /// One subspace with noise, and a twentieth of outliers. The answer is L.
 pub(super) fn outlying() -> Result<Task> {
     let input = Union::new(1, 10, 300).samples_each(4750).outliers(250).noise(0.1).generate()?.data;
-    Ok(Task::new(input, "objective", |ours, peer| ours <= peer * (1.0 + 1e-4), |data, low_rank| {
-        let errors: f64 = (data - low_rank).row_iter().map(|row| row.norm_l2()).sum();
-        Ok(nuclear_norm(low_rank)? + OUTLIER_LAMBDA * errors)
-    }))
+    Ok(Task::new(
+        input,
+        "objective",
+        |ours, peer| ours <= peer * (1.0 + 1e-4),
+        |data, low_rank| {
+            let errors: f64 = (data - low_rank).row_iter().map(|row| row.norm_l2()).sum();
+            Ok(nuclear_norm(low_rank)? + OUTLIER_LAMBDA * errors)
+        },
+    ))
 }
 
 pub(super) fn screen(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {

@@ -4,7 +4,10 @@ use anyhow::Result;
 use classical::{Mat, MatRef};
 use segmentation::{Pixels, Regions, Scores, Segmenter, Slic};
 
-use super::{sides::Meter, task::{Task, labels}};
+use super::{
+    sides::Meter,
+    task::{Task, labels},
+};
 use crate::{berkeley, labelled::mean};
 
 /// A row is an image's height and then its values; all have as many. The answer is their labels.
@@ -44,7 +47,7 @@ pub(super) fn superpixel_photographs() -> Result<Task> {
                 shares.push(cluster::scores::purity(&truth, &found)?);
             }
         }
-        Ok(100.0 * mean(shares.into_iter()))
+        Ok(100.0 * mean(shares))
     };
     Ok(Task { measure: "achievable accuracy", score: Box::new(score), ..photographs()? })
 }
@@ -58,10 +61,16 @@ pub(super) fn slic(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>
 }
 
 /// One image after another.
-fn each_image(input: MatRef<'_, f64>, meter: &mut Meter, split: fn(Pixels<'_, f64>) -> Result<Regions>) -> Result<Mat<f64>> {
+fn each_image(
+    input: MatRef<'_, f64>,
+    meter: &mut Meter,
+    split: fn(Pixels<'_, f64>) -> Result<Regions>,
+) -> Result<Mat<f64>> {
     let rows = Vec::from_iter(input.row_iter().map(|row| Vec::from_iter(row.iter().copied())));
     let pixels = input.ncols() / 3;
-    let fit = |row: &Vec<f64>| split(Pixels::new(&row[1..], (row[0] as usize, pixels / row[0] as usize, 3))?);
+    let fit = |row: &Vec<f64>| {
+        split(Pixels::new(&row[1..], (row[0] as usize, pixels / row[0] as usize, 3))?)
+    };
     let found = meter.time(|| rows.iter().map(fit).collect::<Result<Vec<_>>>())?;
     Ok(Mat::from_fn(rows.len(), pixels, |i, at| found[i].labels()[at].into()))
 }

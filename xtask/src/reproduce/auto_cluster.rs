@@ -1,7 +1,7 @@
 //! The default method, with the same settings on every set.
 
 use anyhow::Result;
-use cluster::{AutoCluster, Clustering, KMeans, Schedule, planted};
+use cluster::{AutoCluster, Clustering, KMeans, LrrSolver, planted};
 use rayon::prelude::*;
 
 use super::{Experiment, Findings, Form, Source, cluster_faces::GROUPS, cluster_motion::lrr_by};
@@ -83,7 +83,7 @@ fn accuracy(_: Form, findings: &mut Findings) -> Result<()> {
 
 fn count(_: Form, findings: &mut Findings) -> Result<()> {
     let is_right = |sequence: &Labelled| {
-        let found = lrr_by(Schedule::InexactAlm).fit(&sequence.samples)?;
+        let found = lrr_by(LrrSolver::InexactAlm).fit(&sequence.samples)?;
         Ok(usize::from(found.count() == sequence.classes()))
     };
     let right = motion::sequences()?.par_iter().map(is_right).sum::<Result<usize>>()?;

@@ -37,7 +37,8 @@ fn lrr(_: Form, findings: &mut Findings) -> Result<()> {
 }
 
 fn ssc(form: Form, findings: &mut Findings) -> Result<()> {
-    let (faces, method) = (faces::all()?, SubspaceClustering::new(Ssc::new().outliers(true)));
+    let (faces, method) =
+        (faces::all()?, SubspaceClustering::new(Ssc::new().outlier_entries(true)));
     for (size, published) in [(2, 1.86), (3, 3.10), (5, 4.31), (8, 5.85), (10, 7.24)] {
         let all = subsets(size);
         let drawn = Random::new(0).indices(all.len(), all.len().min(form.choose(12, 60)));

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use cluster::{
-    Cut, Embedding, LeastSquares, Linking, Lrr, Mat, Schedule, Shape, Ssc, SubspaceClustering,
+    Cut, Embedding, LeastSquares, Linking, Lrr, LrrSolver, Mat, Shape, Ssc, SubspaceClustering,
 };
 use core_linalg::{factor, product::multiply};
 
@@ -59,7 +59,7 @@ fn whole(sequence: &Labelled) -> Result<Mat<f64>> {
 }
 
 /// The paper's pipeline, but for its cut.
-pub(super) fn lrr_by(schedule: Schedule) -> SubspaceClustering {
+pub(super) fn lrr_by(schedule: LrrSolver) -> SubspaceClustering {
     SubspaceClustering::new(Lrr::new().lambda(4.0).solver(schedule)).keep_outliers(true)
 }
 
@@ -70,7 +70,7 @@ fn plain_cut() -> Cut {
 
 fn lrr(_: Form, findings: &mut Findings) -> Result<()> {
     let cut = plain_cut();
-    let found = errors(&lrr_by(Schedule::InexactAlm).cut(cut), whole)?;
+    let found = errors(&lrr_by(LrrSolver::InexactAlm).cut(cut), whole)?;
     findings.percentage(
         "error, 156 sequences",
         Source::Quoted("1.71%"),
@@ -79,7 +79,7 @@ fn lrr(_: Form, findings: &mut Findings) -> Result<()> {
     );
     findings.percentage("error, 155", Source::Quoted("1.59%"), 1.49..=1.69, found.mean(2..=3));
     findings.note("the worst sequence", "", &format!("{:.1}%", found.worst()));
-    let optimal = errors(&lrr_by(Schedule::Certified).cut(cut), whole)?;
+    let optimal = errors(&lrr_by(LrrSolver::Certified).cut(cut), whole)?;
     findings.percentage("at the optimum, 156", Source::Own, 0.0..=2.4, optimal.mean(..));
     Ok(())
 }
@@ -120,7 +120,7 @@ fn least_squares(_: Form, findings: &mut Findings) -> Result<()> {
 }
 
 fn best(_: Form, findings: &mut Findings) -> Result<()> {
-    let found = errors(&lrr_by(Schedule::InexactAlm), whole)?;
+    let found = errors(&lrr_by(LrrSolver::InexactAlm), whole)?;
     let published = Source::Quoted("0.79% (Ji et al. 2015)");
     findings.percentage("error, 155 sequences", published, 0.0..=1.45, found.mean(2..=3));
     let shape = errors(&SubspaceClustering::new(Shape::Robust(4)), whole)?;

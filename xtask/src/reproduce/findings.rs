@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
 use cluster::Clustering;
-use matrix_io::{GreyImage, MatRef, Raster};
+use matrix_io::{MatRef, Raster};
 
 use crate::page::{Block, Table};
 
@@ -87,7 +87,7 @@ impl Findings {
     pub(super) fn affinity(&mut self, caption: &str, found: &Clustering) -> Result<()> {
         let cells = found.sorted_affinity(480).context("no graph was cut")?;
         let grey = |y, x| 1.0 - f64::sqrt(cells[(y, x)]);
-        self.picture(caption, &GreyImage::from_fn(cells.nrows(), cells.ncols(), grey))
+        self.picture(caption, &Raster::from_fn(cells.nrows(), cells.ncols(), grey))
     }
 
     /// Records that the experiment could not run to its end.
@@ -96,7 +96,7 @@ impl Findings {
         self.misses += 1;
     }
 
-    pub(super) fn picture(&mut self, caption: &str, image: &GreyImage) -> Result<()> {
+    pub(super) fn picture(&mut self, caption: &str, image: &Raster<f32>) -> Result<()> {
         self.exhibits.push(Block::Picture { caption: caption.into(), png: image.to_png()? });
         Ok(())
     }

@@ -66,7 +66,7 @@ fn run(form: Form, findings: &mut Findings) -> Result<()> {
     }))?;
     let parts = Rpca::new().fit(&training)?;
     let rpca = assess("RPCA_I".into(), &|| parts.subspace().project(&unseen))?;
-    let assess_model = |model: low_rank::Projection<f64>, note: &str| {
+    let assess_model = |model: low_rank::IrpcaModel<f64>, note: &str| {
         assess(format!("IRPCA, λ = {:.2e}{note}", model.lambda()), &|| model.transform(&unseen))
     };
     let path = Irpca::new().path(&training, form.choose(&LAMBDAS[3..6], &LAMBDAS))?;

@@ -27,7 +27,7 @@ fn run(form: Form, findings: &mut Findings) -> Result<()> {
         let clean = photographs::named(name)?;
         for (sigma, published) in PUBLISHED {
             let denoiser =
-                Denoiser::new().sigma(sigma).iterations(20).sparsity(32).noisy_weight(30.0 / sigma);
+                Denoiser::new().noise(sigma).iterations(20).sparsity(32).noisy_weight(30.0 / sigma);
             let mut mean = 0.0;
             for draw in 1..=draws {
                 let noisy = photographs::noisy(&clean, sigma, draw)?;

@@ -22,7 +22,7 @@ mod rpca_samples;
 mod rpca_solvers;
 mod rpca_video;
 
-use std::{fs, time::Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;

@@ -2,7 +2,7 @@ use std::{sync::mpsc, time::Instant};
 
 use anyhow::Result;
 use low_rank::{
-    Control, Rpca, Solver,
+    Control, Rpca, RpcaSolver,
     planted::{Errors, Planted},
 };
 
@@ -19,12 +19,12 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
     run,
 };
 
-const SOLVERS: [(&str, Solver); 5] = [
-    ("APG", Solver::Apg),
-    ("inexact ALM", Solver::InexactAlm),
-    ("exact ALM", Solver::ExactAlm),
-    ("ADM", Solver::Adm),
-    ("default", Solver::Certified),
+const SOLVERS: [(&str, RpcaSolver); 5] = [
+    ("APG", RpcaSolver::Apg),
+    ("inexact ALM", RpcaSolver::InexactAlm),
+    ("exact ALM", RpcaSolver::ExactAlm),
+    ("ADM", RpcaSolver::Adm),
+    ("default", RpcaSolver::Certified),
 ];
 
 fn run(form: Form, findings: &mut Findings) -> Result<()> {

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Moments, Pca, PcaModel,
-    affine::{Affine, project, times},
-    data::{Data, Frame},
+    affine::{Affine, project},
+    algebra::times,
+    data::Data,
+    frame::Frame,
     moments::{Scatter, Weights},
 };
 pub use model::CcaModel;
@@ -162,7 +164,7 @@ impl Cca {
             Some(axes) => multiply(axes.as_ref(), matrix.as_ref()),
             None => matrix.clone(),
         };
-        let signs = crate::affine::signs(lift(0, &found.weights[0]).as_ref());
+        let signs = crate::algebra::signs(lift(0, &found.weights[0]).as_ref());
         let signed = |side, matrix| {
             core_linalg::product::scale_columns::<f64, f64>(lift(side, matrix).as_ref(), &signs)
         };

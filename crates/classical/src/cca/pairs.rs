@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use statrs::function::gamma::checked_gamma_ur;
 
 use crate::{
-    affine::{inverse, times, with_ridge},
-    data::largest,
+    algebra::largest,
+    algebra::{inverse, times, with_ridge},
 };
 
 pub(crate) struct Pairs<'a> {
@@ -87,7 +87,7 @@ impl<'a> Pairs<'a> {
                 |k| if spread[(k, k)] > 0.0 { f64::sqrt(spread[(k, k)]).recip() } else { 0.0 };
             let scales = Vec::from_iter((0..count).map(scale));
             *weights = scale_columns(weights.as_ref(), &scales);
-            *spread = crate::affine::symmetric(spread.as_ref(), &scales);
+            *spread = crate::algebra::symmetric(spread.as_ref(), &scales);
         }
         let regress = |side: usize| {
             inverse(spreads[1 - side].as_ref())

@@ -11,7 +11,7 @@ use core_linalg::{
 };
 
 use crate::{
-    data::{largest, weigh},
+    algebra::{largest, weigh},
     lanczos::Lanczos,
 };
 

@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Moments,
-    affine::{Affine, expand, inverse, signs, times},
+    affine::{Affine, expand},
+    algebra::{inverse, signs, times},
     data::Data,
     moments::{Scatter, Weights},
     valid,

@@ -4,8 +4,8 @@ use core_linalg::{Mat, MatRef, Result, product::scale_columns};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    affine::{inverse, times, turn_pair, with_ridge},
-    data::weigh,
+    algebra::weigh,
+    algebra::{inverse, times, turn_pair, with_ridge},
 };
 
 const MOST_SWEEPS: usize = 1000;

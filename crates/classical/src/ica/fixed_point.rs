@@ -10,7 +10,7 @@ use super::{
     picard::gradient,
     statistics::{Statistics, White},
 };
-use crate::affine::times;
+use crate::algebra::times;
 
 /// Picard starts from this many steps at most, on so many samples for each source.
 const WARM_UP: (usize, usize) = (20, 400);

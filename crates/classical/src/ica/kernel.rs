@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ica, IcaModel, statistics::White};
 use crate::{
     Kernel,
-    affine::{times, turn_pair, with_ridge},
+    algebra::{times, turn_pair, with_ridge},
     data::Data,
     kernel::Features,
 };
@@ -49,7 +49,7 @@ pub struct KernelIca {
     start: Ica,
     kernel: Kernel,
     ridge: Option<f64>,
-    sweeps: Option<usize>,
+    iterations: Option<usize>,
 }
 
 impl KernelIca {
@@ -75,8 +75,8 @@ impl KernelIca {
     }
 
     /// The most sweeps over all pairs. The default is 8. The residual is the last one's largest turn.
-    pub fn sweeps(self, count: usize) -> Self {
-        Self { sweeps: Some(count), ..self }
+    pub fn iterations(self, count: usize) -> Self {
+        Self { iterations: Some(count), ..self }
     }
 
     /// The seed of the first rotation.
@@ -108,7 +108,7 @@ impl KernelIca {
 
     fn fit_data(&self, data: Data<'_>, control: &Control<'_>) -> Result<IcaModel> {
         let dependence = self.dependence(data.samples())?;
-        let sweeps = self.sweeps.unwrap_or(DEFAULT_SWEEPS);
+        let sweeps = self.iterations.unwrap_or(DEFAULT_SWEEPS);
         let mut monitor = Monitor::start("kernel ICA", control, Some(sweeps), sweeps)?;
         let whitening = self.start.whitening(data)?;
         let white = White::new(data, &whitening, false)?;

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::{Contrast, statistics::White};
 use crate::{
     PcaModel,
-    affine::{Affine, expand, signs},
-    data::weigh,
+    affine::{Affine, expand},
+    algebra::signs,
+    algebra::weigh,
     valid,
 };
 

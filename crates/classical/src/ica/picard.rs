@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use core_linalg::{Mat, MatRef, Monitor, Report, Result, Stop, faer::Scale};
 
 use super::{Contrast, Ica, statistics::White};
-use crate::affine::{inverse, times, with_ridge};
+use crate::algebra::{inverse, times, with_ridge};
 
 const MEMORY: usize = 10;
 /// Pairs of nearly Gaussian sources have no curvature of their own.
@@ -39,7 +39,7 @@ impl Point {
         white: &White,
         contrast: Contrast,
     ) -> Result<(Mat<f64>, Self)> {
-        let longest = crate::data::largest(step.col_iter().map(|column| column.norm_l2()));
+        let longest = crate::algebra::largest(step.col_iter().map(|column| column.norm_l2()));
         step *= Scale((LONGEST_TURN / longest).min(1.0));
         let slope =
             |point: &Self, step: &Mat<f64>| inner(&gradient(point.products.as_ref(), signs), step);

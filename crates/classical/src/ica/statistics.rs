@@ -13,7 +13,8 @@ use super::Contrast;
 use crate::{
     PcaModel,
     affine::project,
-    data::{Data, WORK_PER_THREAD, fold, runs},
+    blocks::{WORK_PER_THREAD, fold, runs},
+    data::Data,
 };
 
 /// The samples of a block, and the most blocks that are summed in the samples' own precision.

@@ -13,7 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::Kernel;
 use crate::{
     affine::finite,
-    data::{Data, Frame, for_blocks, runs},
+    blocks::{for_blocks, runs},
+    data::Data,
+    frame::Frame,
     moments::{Summary, Weights},
     valid,
 };
@@ -117,7 +119,7 @@ fn check_symmetric(data: Data<'_>) -> Result<()> {
     let size = data.samples();
     check::size("the number of columns of a precomputed kernel", data.features(), size)?;
     let allowed = 1e-4
-        * crate::data::largest(
+        * crate::algebra::largest(
             (0..size).flat_map(|i| [data.at(i, i), data.at(0, i)]).map(f64::abs),
         );
     let mut pairs = (0..size).flat_map(|i| (0..i).map(move |j| (i, j)));

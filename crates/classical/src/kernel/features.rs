@@ -14,11 +14,13 @@ use super::{
     Kernel,
     anchors::{Anchors, KernelMap, Space},
 };
-use crate::affine::times;
-use crate::data::{Data, largest, runs};
+use crate::algebra::times;
+use crate::{algebra::largest, blocks::runs, data::Data};
 
 /// The default number of landmarks for input past a method's exact limit, and the most that can be asked for.
 pub(super) const LANDMARKS: (usize, usize) = (2000, 1 << 14);
+/// By default, the most samples of which each may be a landmark. The cost grows with their cube.
+pub(super) const MOST_EXACT: usize = 8192;
 /// The landmarks are picked among this many samples for each, and among at least the second figure.
 const POOL: (usize, usize) = (6, 4096);
 /// The pivots that are drawn at a time.

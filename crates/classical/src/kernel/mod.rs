@@ -1,18 +1,20 @@
 //! The kernels, and the methods that run a linear one on their features.
 
 mod anchors;
+mod cca;
 mod features;
+mod lda;
 mod pca;
-mod supervised;
 mod triangle;
 
 use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
+pub use cca::{KernelCca, KernelCcaModel};
 pub(crate) use features::Features;
+pub use lda::{KernelLda, KernelLdaModel};
 pub use pca::{KernelPca, KernelPcaModel};
-pub use supervised::{KernelCca, KernelCcaModel, KernelLda, KernelLdaModel};
 
 /// The inner product k(x, y) of two samples. A γ that is `None` comes from the data, as 1 over the
 /// mean of what it multiplies.
@@ -79,6 +81,12 @@ macro_rules! landmark_settings {
             Self { landmarks: Some(count), ..self }
         }
 
+        /// The most samples of the exact form, which keeps a samples x samples matrix. The default is
+        /// 20,000 for PCA, and 8,192 for CCA and LDA.
+        pub fn max_samples(self, count: usize) -> Self {
+            Self { max_samples: count, ..self }
+        }
+
         /// The seed of the landmarks and of the eigensolver.
         pub fn seed(self, seed: u64) -> Self {
             Self { seed, ..self }
@@ -87,3 +95,9 @@ macro_rules! landmark_settings {
 }
 
 use landmark_settings;
+
+fn check_exact(samples: usize, landmarks: Option<usize>, most: usize) -> crate::Result<()> {
+    let instead = format!("landmarks, such as {}", features::LANDMARKS.0);
+    let most = if landmarks.is_some() { usize::MAX } else { most };
+    core_linalg::check::sample_limit(samples, most, "an exact kernel method", &instead)
+}

@@ -14,14 +14,19 @@ use serde::{Deserialize, Serialize};
 use super::{
     Features, Kernel,
     anchors::{KernelMap, Space, TILE},
-    features::{BATCH, LANDMARKS},
+    check_exact,
+    features::BATCH,
     landmark_settings,
     triangle::Triangle,
 };
 use crate::{
     Moments,
-    affine::{signs, widened},
-    data::{Data, Frame, cross, for_blocks, runs},
+    affine::widened,
+    algebra::cross,
+    algebra::signs,
+    blocks::{for_blocks, runs},
+    data::Data,
+    frame::Frame,
     lanczos::{DEFAULT_ITERATIONS, Lanczos},
     valid,
 };
@@ -90,12 +95,6 @@ impl KernelPca {
 
     landmark_settings!();
 
-    /// The most samples of the exact form, which keeps half of a samples x samples matrix. The default
-    /// is 20,000.
-    pub fn max_samples(self, count: usize) -> Self {
-        Self { max_samples: count, ..self }
-    }
-
     /// The largest ‖Kv − λv‖ / λ. The default is 1e-7.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
@@ -142,7 +141,7 @@ impl KernelPca {
         if self.landmarks.is_some() {
             return self.by_landmarks(data, lanczos, control);
         }
-        check_exact(data.samples(), self.max_samples)?;
+        check_exact(data.samples(), None, self.max_samples)?;
         let mut monitor =
             Monitor::start("kernel PCA", control, self.max_iterations, DEFAULT_ITERATIONS)?;
         let (size, space) = (data.samples(), Space::new(&self.kernel, data)?);
@@ -230,17 +229,6 @@ impl KernelPca {
     }
 }
 
-pub(super) fn check_exact(samples: usize, most: usize) -> Result<()> {
-    if samples <= most {
-        return Ok(());
-    }
-    let valid = format!(
-        "at most {most} for an exact kernel method; ask for landmarks, such as {}",
-        LANDMARKS.0
-    );
-    Err(Error::parameter("the number of samples", samples, valid))
-}
-
 /// The `values` above `null`, times `scale`.
 fn positive(values: &[f64], null: f64, scale: f64) -> Result<Vec<f64>> {
     let kept =
@@ -278,7 +266,7 @@ impl KernelPcaModel {
                 cross(data.read(run.clone(), frame, &mut Vec::new()).as_ref(), shares.get(run, ..))
             };
             Dense::copy_of(
-                crate::data::fold(0..data.samples(), BATCH, &part, &|low, high| low + high)
+                crate::blocks::fold(0..data.samples(), BATCH, &part, &|low, high| low + high)
                     .as_ref(),
             )
         });

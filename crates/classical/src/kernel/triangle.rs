@@ -11,7 +11,7 @@ use core_linalg::{
 use rayon::prelude::*;
 
 use super::anchors::{Anchors, TILE, squares};
-use crate::data::{Data, fold};
+use crate::{blocks::fold, data::Data};
 
 /// For each run of samples, its values with all anchors up to its own: samples x anchors.
 pub(super) struct Triangle {
@@ -79,9 +79,9 @@ impl Triangle {
     pub(super) fn scale(&self) -> f64 {
         let of_strip = |(at, strip): (usize, &Vec<f64>)| {
             let own = &strip[strip.len() - span(at, self.size).len().pow(2)..];
-            crate::data::largest(own.iter().map(|value| value.abs()))
+            crate::algebra::largest(own.iter().map(|value| value.abs()))
         };
-        crate::data::largest(self.strips.iter().enumerate().map(of_strip))
+        crate::algebra::largest(self.strips.iter().enumerate().map(of_strip))
     }
 }
 

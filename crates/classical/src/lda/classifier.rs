@@ -7,8 +7,8 @@ use core_linalg::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::affine::times;
-use crate::{data::weigh, valid};
+use crate::algebra::times;
+use crate::{algebra::weigh, valid};
 
 /// A direction whose class means spread less than this, beside the first, is rounding.
 const NO_SPREAD: f64 = 1e-7;
@@ -47,7 +47,7 @@ impl Classifier {
 
         // The first class that lies farthest out has a negative score, whatever the coordinates.
         let signs = Vec::from_iter(
-            crate::affine::signs(times(means, &directions).as_ref()).iter().map(|sign| -sign),
+            crate::algebra::signs(times(means, &directions).as_ref()).iter().map(|sign| -sign),
         );
         let directions: Mat<f64> = core_linalg::product::scale_columns(directions.as_ref(), &signs);
         let sum = values.iter().map(|value| value * value).sum::<f64>().max(f64::MIN_POSITIVE);

@@ -13,8 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Moments,
-    affine::{Affine, symmetric},
-    data::{Data, Frame, largest, weigh},
+    affine::Affine,
+    algebra::symmetric,
+    algebra::{largest, weigh},
+    data::Data,
+    frame::Frame,
     moments::{Scatter, Summary, Weights, numbered},
 };
 pub(crate) use classifier::{Classifier, classifier_methods};

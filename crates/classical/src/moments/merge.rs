@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use core_linalg::{Error, Result, binary_scale, check};
 
 use super::{Class, Scatter};
-use crate::data::{Frame, largest};
+use crate::{algebra::largest, frame::Frame};
 
 impl Scatter {
     pub(super) fn merged(&self, other: &Self) -> Result<Self> {

@@ -13,10 +13,7 @@ use core_linalg::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    data::{Data, Frame},
-    valid,
-};
+use crate::{data::Data, frame::Frame, valid};
 use pass::{Roles, Sums};
 pub(crate) use summary::Summary;
 

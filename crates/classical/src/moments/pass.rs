@@ -9,7 +9,12 @@ use core_linalg::{
     product::{gram_into, multiply},
 };
 
-use crate::data::{Data, Frame, WORK_PER_THREAD, block_samples, fold, runs, weigh};
+use crate::{
+    algebra::weigh,
+    blocks::{WORK_PER_THREAD, block_samples, fold, runs},
+    data::Data,
+    frame::Frame,
+};
 
 /// A thread's own matrix of products pays from this many samples for each feature.
 const SAMPLES_PER_FEATURE: usize = 16;

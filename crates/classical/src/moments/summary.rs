@@ -8,7 +8,12 @@ use super::{
     Weights,
     pass::{Roles, weighted_block},
 };
-use crate::data::{Data, Frame, fold, largest, runs};
+use crate::{
+    algebra::largest,
+    blocks::{fold, runs},
+    data::Data,
+    frame::Frame,
+};
 
 /// The features and samples of a block.
 const BLOCK: (usize, usize) = (512, 64);

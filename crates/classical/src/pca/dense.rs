@@ -11,8 +11,10 @@ use core_linalg::{
 
 use super::{Axes, PcaSolver, Problem};
 use crate::{
-    affine::symmetric,
-    data::{Data, fold, runs, weigh},
+    algebra::symmetric,
+    algebra::weigh,
+    blocks::{fold, runs},
+    data::Data,
     lanczos::Lanczos,
     moments::{MOST_FEATURES, Scatter},
 };

@@ -10,11 +10,7 @@ use core_linalg::{
 use serde::{Deserialize, Serialize};
 
 use super::{Pca, PcaModel, PcaSolver, dense};
-use crate::{
-    data::{Data, Frame, runs},
-    moments::Summary,
-    valid,
-};
+use crate::{blocks::runs, data::Data, frame::Frame, moments::Summary, valid};
 
 /// Directions kept beyond twice the count, since what is dropped never comes back.
 const SPARE: usize = 10;

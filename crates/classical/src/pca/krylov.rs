@@ -4,7 +4,9 @@ use core_linalg::{Control, Either, Error, Mat, MatRef, Operator, Real, Result, S
 
 use super::{Axes, Keep, Pca, PcaModel, PcaSolver, Problem};
 use crate::{
-    data::{Data, Frame, largest, times_narrow, weigh},
+    algebra::{largest, times_narrow, weigh},
+    data::Data,
+    frame::Frame,
     lanczos::{DEFAULT_ITERATIONS, Lanczos},
     moments::Summary,
 };
@@ -59,14 +61,7 @@ pub(super) fn of_dense(
 }
 
 pub(super) fn checked<T: Real>(data: &Sparse<T>) -> Result<Sparse<f64>> {
-    let (rows, columns) = data.shape();
-    if rows == 0 || columns == 0 {
-        return Err(Error::Empty { rows, columns });
-    }
-    if let Some((row, column, value)) = data.triplets().find(|entry| !entry.2.is_finite()) {
-        return Err(Error::NotFinite { row, column, value: value.widen() });
-    }
-    Ok(data.with_values(|at| data.values()[at].widen()))
+    core_linalg::check::sparse(data).map(|()| data.cast())
 }
 
 pub(super) fn fit_sparse(

@@ -14,8 +14,10 @@ use core_linalg::{
 
 use super::{Axes, Keep, Pca, PcaModel, PcaSolver};
 use crate::{
-    affine::{inverse, with_ridge},
-    data::{Data, fold, largest, runs},
+    algebra::largest,
+    algebra::{inverse, with_ridge},
+    blocks::{fold, runs},
+    data::Data,
     moments::Summary,
 };
 

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Moments,
-    data::{Data, Frame},
+    data::Data,
+    frame::Frame,
     lanczos::Lanczos,
     moments::{Scatter, Summary, Weights},
 };

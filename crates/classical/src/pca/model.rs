@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Axes, Keep, Pca, PcaSolver, Problem, Whitening, krylov, missing};
 use crate::{
-    affine::{expand, project, signs, widened},
-    data::{Data, Frame},
+    affine::{expand, project, widened},
+    algebra::signs,
+    data::Data,
+    frame::Frame,
     valid,
 };
 

@@ -1,6 +1,6 @@
 use classical::{Cca, Mat, Moments};
 use core_linalg::product::scaled;
-use proptest::proptest;
+use proptest::prelude::*;
 
 use crate::{assert_near, assert_small, covariance, hadamard, identity, normal};
 

@@ -3,7 +3,7 @@ use core_linalg::{
     factor,
     product::{scale_columns, scaled},
 };
-use proptest::proptest;
+use proptest::prelude::*;
 
 use crate::{assert_near, assert_small, covariance, hadamard, normal};
 

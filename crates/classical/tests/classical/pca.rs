@@ -1,6 +1,6 @@
 use classical::{Mat, Missing, Pca, PcaSolver, Sparse, Whitening, view};
 use core_linalg::{product::scaled, random::Random};
-use proptest::proptest;
+use proptest::prelude::*;
 
 use crate::{assert_near, assert_small, covariance, cross, identity, normal, planted};
 

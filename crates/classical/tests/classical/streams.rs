@@ -1,5 +1,5 @@
 use classical::{Cca, FactorAnalysis, IncrementalPca, Lda, Mat, Moments, Pca};
-use proptest::proptest;
+use proptest::prelude::*;
 
 use crate::{assert_near, assert_small, covariance, cross, normal, planted};
 

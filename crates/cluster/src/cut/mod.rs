@@ -99,7 +99,7 @@ impl Cut {
 
     /// How the number of clusters is estimated when none is given. The default is the soft
     /// threshold for the dense graphs of [`Linking::Angles`](crate::Linking), or else the eigengap.
-    pub fn count(self, rule: Count) -> Self {
+    pub fn count_by(self, rule: Count) -> Self {
         Self { count: Some(rule), ..self }
     }
 

@@ -10,7 +10,7 @@ use super::{Graph, sparse_rows};
 use crate::{
     Neighborhoods, Neighbors, Search,
     neighbors::{Space, search},
-    samples::{self, MOST_DENSE, Rows, check_limit},
+    samples::{self, MOST_DENSE, Rows},
 };
 
 /// The neighbour whose distance is a sample's scale (Zelnik-Manor and Perona 2004).
@@ -116,7 +116,12 @@ impl Linker {
                 })?)
             }
             Affinity::Rbf(gamma) => {
-                check_limit(size, self.max_samples, "the RBF affinity", "a graph of neighbours")?;
+                core_linalg::check::sample_limit(
+                    size,
+                    self.max_samples,
+                    "the RBF affinity",
+                    "a graph of neighbours",
+                )?;
                 let gamma = match gamma {
                     Some(gamma) => check::positive("gamma", gamma)?,
                     None => median(&scales(&nearest(SCALE_NEIGHBOR)?, SCALE_NEIGHBOR))

@@ -16,25 +16,16 @@ const CRUMB: usize = 50;
 impl Graph {
     /// The rising vertices of each connected part, in the order of their first vertices.
     pub fn components(&self) -> Vec<Vec<usize>> {
-        // Each tree's root is its lowest vertex, and a parent is lower than its child.
-        let mut parents: Vec<u32> = (0..self.vertices() as u32).collect();
-        let root = |parents: &mut [u32], mut vertex: u32| {
-            while parents[vertex as usize] != vertex {
-                parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-                vertex = parents[vertex as usize];
-            }
-            vertex
-        };
+        let mut sets = core_linalg::DisjointSets::new(self.vertices());
         for vertex in 0..self.vertices() as u32 {
-            let mut own = vertex;
             for &other in self.weights.row(vertex as usize).0.iter().take_while(|&&j| j < vertex) {
-                let other = root(&mut parents, other);
-                parents[own.max(other) as usize] = own.min(other);
-                own = own.min(other);
+                sets.join(vertex, other);
             }
         }
-        let (mut labels, mut count) = (Vec::with_capacity(parents.len()), 0);
-        for (vertex, parent) in parents.into_iter().map(|parent| parent as usize).enumerate() {
+        let (mut labels, mut count) = (Vec::with_capacity(self.vertices()), 0);
+        for (vertex, parent) in
+            sets.into_lowest().into_iter().map(|parent| parent as usize).enumerate()
+        {
             labels.push(if parent == vertex { count } else { labels[parent] });
             count += usize::from(parent == vertex);
         }

@@ -40,8 +40,8 @@ pub(crate) fn sparse_rows(
         }
         (lengths, (columns, values))
     };
-    let parts = (0..size.div_ceil(ROWS_PER_PART)).into_par_iter().map(build);
-    let (lengths, (columns, values)): (Vec<_>, (Vec<_>, Vec<_>)) = parts.unzip();
+    let parts = core_linalg::parallel::map(0..size.div_ceil(ROWS_PER_PART), build);
+    let (lengths, (columns, values)): (Vec<_>, (Vec<_>, Vec<_>)) = parts.into_iter().unzip();
     let mut starts = vec![0];
     lengths.iter().flatten().for_each(|length| starts.push(starts[starts.len() - 1] + length));
     Sparse::from_compressed(size, starts, columns.concat(), values.concat())
@@ -78,14 +78,10 @@ impl Graph {
     pub fn from_sparse<T: Real>(affinity: &Sparse<T>) -> Result<Self> {
         let (rows, columns) = affinity.shape();
         check::size("the number of columns of an affinity", columns, rows)?;
-        if rows == 0 {
-            return Err(Error::Empty { rows, columns });
-        }
+        check::sparse(affinity)?;
         let mut largest = 0.0;
         for (row, column, value) in affinity.triplets().map(|(i, j, x)| (i, j, x.widen())) {
-            if !value.is_finite() {
-                return Err(Error::NotFinite { row, column, value });
-            } else if value < 0.0 {
+            if value < 0.0 {
                 let place = format_args!("{value} at row {row}, column {column} (counting from 0)");
                 return Err(Error::parameter("an affinity", place, "at least 0"));
             }

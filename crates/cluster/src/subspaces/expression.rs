@@ -1,15 +1,15 @@
 //! The first stage: each sample in terms of the others.
 
 use core_linalg::{
-    Control, Mat, MatRef, Matrix, Real, Report, Result, Sparse, Stages, check,
-    factor::{self, Svd},
-    product::{multiply, scale_columns, scaled},
+    Control, MatRef, Matrix, Real, Result, Stages,
+    factor::Svd,
+    product::{scale_columns, scaled},
 };
 use low_rank::Lrr;
 use serde::{Deserialize, Serialize};
 use sparse_coding::{Coder, Dictionary, Omp};
 
-use super::{Context, ElasticNet, HalfNorm, LeastSquares, Linking, Shape, Ssc};
+use super::{Coefficients, Context, ElasticNet, HalfNorm, LeastSquares, Linking, Shape, Ssc};
 use crate::samples::{self, Rows, Samples, unit_rows};
 
 /// The default limit for the sparse coders, whose time is quadratic: about a minute.
@@ -66,10 +66,23 @@ impl Expression {
     /// The data is empty, not finite or past the default limit, a setting is out of range, or the
     /// solver does not converge.
     pub fn solve<T: Real>(&self, data: impl Matrix<T>) -> Result<Coefficients> {
-        let stages = Stages::start(Control::idle());
+        self.solve_with(data, Control::idle())
+    }
+
+    /// [`solve`](Self::solve) with progress, cancellation or a time limit.
+    ///
+    /// # Errors
+    ///
+    /// As for `solve`.
+    pub fn solve_with<T: Real>(
+        &self,
+        data: impl Matrix<T>,
+        control: &Control<'_>,
+    ) -> Result<Coefficients> {
+        let stages = Stages::start(control);
         let found =
             self.solve_in(&samples::checked(data.as_mat_ref())?, &Context::alone(&stages))?;
-        stages.finish(found.report.clone(), |_| found)
+        stages.finish(found.report().clone(), |report| Coefficients { report, ..found })
     }
 
     pub(super) fn solve_in(&self, rows: &Rows, context: &Context<'_>) -> Result<Coefficients> {
@@ -135,112 +148,5 @@ pub(super) fn code<T: Real>(
     let codes = context
         .stages
         .run(0.0..0.9, |control| atoms.encode_excluding(rows, coder, &own, control))?;
-    let values = codes.matrix().values();
-    Ok(Coefficients::listed(
-        codes.matrix().with_values(|at| values[at].widen()),
-        codes.report().clone(),
-    ))
-}
-
-/// The C of X ≈ C·X: row i writes sample i. It is stored by its entries or by its factors.
-#[derive(Clone, Debug)]
-pub struct Coefficients {
-    pub(super) form: Form,
-    report: Report,
-    outliers: Vec<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Form {
-    Listed(Sparse<f64>),
-    Factored(Svd<f64>),
-}
-
-impl Coefficients {
-    pub(super) fn listed(matrix: Sparse<f64>, report: Report) -> Self {
-        Self { form: Form::Listed(matrix), report, outliers: Vec::new() }
-    }
-
-    pub(super) fn factored(svd: Svd<f64>, report: Report) -> Self {
-        Self { form: Form::Factored(svd), report, outliers: Vec::new() }
-    }
-
-    pub(super) fn with_objective_times(mut self, factor: f64) -> Self {
-        self.report.objective = self.report.objective.map(|objective| factor * objective);
-        self
-    }
-
-    /// Takes coefficients that you have found yourself.
-    ///
-    /// # Errors
-    ///
-    /// They are empty, not square or not finite.
-    pub fn new<T: Real>(matrix: &Sparse<T>) -> Result<Self> {
-        let ((rows, columns), values) = (matrix.shape(), matrix.values());
-        check::count("the number of samples", rows, usize::MAX)?;
-        check::size("the number of columns of the coefficients", columns, rows)?;
-        if let Some((row, column, value)) = matrix.triplets().find(|entry| !entry.2.is_finite()) {
-            return Err(crate::Error::NotFinite { row, column, value: value.widen() });
-        }
-        Ok(Self::listed(matrix.with_values(|at| values[at].widen()), Report::completed(0)))
-    }
-
-    /// The number of samples.
-    pub fn samples(&self) -> usize {
-        match &self.form {
-            Form::Listed(matrix) => matrix.shape().0,
-            Form::Factored(svd) => svd.left.nrows(),
-        }
-    }
-
-    /// The entries of C, unless it is kept factored, as by LRR and the shape interaction matrix.
-    pub fn sparse(&self) -> Option<&Sparse<f64>> {
-        if let Form::Listed(matrix) = &self.form { Some(matrix) } else { None }
-    }
-
-    /// C itself.
-    ///
-    /// # Errors
-    ///
-    /// It would have over 2²⁸ entries.
-    pub fn to_dense(&self) -> Result<Mat<f64>> {
-        let size = self.samples();
-        check::dense_size((size, size))?;
-        Ok(match &self.form {
-            Form::Listed(matrix) => {
-                let mut dense = Mat::zeros(size, size);
-                matrix.triplets().for_each(|(i, j, value)| dense[(i, j)] = value);
-                dense
-            }
-            Form::Factored(Svd { left, values, right }) => {
-                multiply(scale_columns(left.as_ref(), values).as_ref(), right.transpose())
-            }
-        })
-    }
-
-    /// How the solver ended.
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
-
-    /// The samples that LRR flags, rising.
-    pub fn outliers(&self) -> &[usize] {
-        &self.outliers
-    }
-
-    /// V·Σ^½ for C = UΣVᵀ, without the values under a ten-thousandth of the largest.
-    pub(super) fn shape_factor(&self, context: &Context<'_>) -> Result<Mat<f64>> {
-        let of_svd = |Svd { values, right, .. }: &Svd<f64>| {
-            let kept = values.iter().take_while(|&&value| value > 1e-4 * values[0]);
-            scale_columns(right.as_ref(), &kept.map(|value| value.sqrt()).collect::<Vec<_>>())
-        };
-        match &self.form {
-            Form::Factored(svd) => Ok(of_svd(svd)),
-            Form::Listed(_) => {
-                context
-                    .check_dense(self.samples(), "links by angles from unfactored coefficients")?;
-                Ok(of_svd(&factor::svd(self.to_dense()?.as_ref())?))
-            }
-        }
-    }
+    Ok(Coefficients::listed(codes.matrix().cast(), codes.report().clone()))
 }

@@ -95,10 +95,24 @@ impl HalfNorm {
     ///
     /// As for [`Expression::solve`](super::Expression::solve), or the graph has other samples.
     pub fn solve_on<T: Real>(&self, data: impl Matrix<T>, graph: &Graph) -> Result<Coefficients> {
-        let (rows, stages) = (samples::checked(data.as_mat_ref())?, Stages::start(Control::idle()));
+        self.solve_on_with(data, graph, Control::idle())
+    }
+
+    /// [`solve_on`](Self::solve_on) with progress, cancellation or a time limit.
+    ///
+    /// # Errors
+    ///
+    /// As for `solve_on`.
+    pub fn solve_on_with<T: Real>(
+        &self,
+        data: impl Matrix<T>,
+        graph: &Graph,
+        control: &Control<'_>,
+    ) -> Result<Coefficients> {
+        let (rows, stages) = (samples::checked(data.as_mat_ref())?, Stages::start(control));
         check::size("the number of vertices", graph.vertices(), rows.shape().0)?;
         let found = self.solve(&rows, Some(graph), &Context::alone(&stages))?;
-        stages.finish(found.report().clone(), |_| found)
+        stages.finish(found.report().clone(), |report| Coefficients { report, ..found })
     }
 
     pub(super) fn solve(

@@ -1,5 +1,6 @@
 //! Subspace clustering as a pipeline: self-expression, links, cut.
 
+mod coefficients;
 mod elastic_net;
 mod expression;
 mod half_norm;
@@ -19,8 +20,9 @@ use crate::{
     neighbors::Space,
     samples::{Rows, check_clusters, groups, select, unit_rows},
 };
+pub use coefficients::Coefficients;
 pub use elastic_net::ElasticNet;
-pub use expression::{Coefficients, Expression};
+pub use expression::Expression;
 pub use half_norm::HalfNorm;
 pub use least_squares::LeastSquares;
 pub(crate) use least_squares::ridge_factor;
@@ -167,6 +169,11 @@ impl<'a> Context<'a> {
 
     fn check_limit(&self, samples: usize, default: usize, method: &str) -> Result<()> {
         let instead = "the default method (AutoCluster) or LRR, which are linear";
-        crate::samples::check_limit(samples, self.max_samples.unwrap_or(default), method, instead)
+        core_linalg::check::sample_limit(
+            samples,
+            self.max_samples.unwrap_or(default),
+            method,
+            instead,
+        )
     }
 }

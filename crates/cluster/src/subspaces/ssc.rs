@@ -74,7 +74,7 @@ impl Ssc {
     }
 
     /// Whether some entries are outliers, as the shadows on faces are.
-    pub fn outliers(self, outliers: bool) -> Self {
+    pub fn outlier_entries(self, outliers: bool) -> Self {
         Self { outliers, ..self }
     }
 

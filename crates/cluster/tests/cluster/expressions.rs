@@ -53,7 +53,7 @@ fn the_published_solver_ends_near_the_optimum() {
 #[test]
 fn affine_rows_sum_to_one() {
     let x = data() + Mat::<f64>::ones(45, 12);
-    for ssc in [Ssc::new(), Ssc::new().published(true), Ssc::new().outliers(true)] {
+    for ssc in [Ssc::new(), Ssc::new().published(true), Ssc::new().outlier_entries(true)] {
         let c = solve(ssc.affine(true), &x);
         assert!(c.row_iter().all(|row| (row.sum() - 1.0).abs() < 0.02), "{ssc:?}");
     }
@@ -64,7 +64,7 @@ fn the_gap_for_outliers_is_a_true_bound() {
     let x = data();
     let gamma = 20.0 / x.row_iter().fold(0.0, |most, row| row.norm_l1().max(most));
     let [(rough, gap), (fine, small)] = [0.03, 1e-4].map(|tolerance| {
-        let ssc = Ssc::new().outliers(true).tolerance(tolerance);
+        let ssc = Ssc::new().outlier_entries(true).tolerance(tolerance);
         let found = Expression::from(ssc).solve(&x).unwrap();
         let c = found.to_dense().unwrap();
         let objective = c.norm_l1() + gamma * (&x - &c * &x).norm_l1();

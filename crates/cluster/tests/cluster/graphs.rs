@@ -2,7 +2,7 @@
 
 use cluster::{Affinity, Cut, Embedding, Graph, Labelling, Mat, NCut, Node, Spectral, planted};
 use core_linalg::{factor, random::Random};
-use proptest::proptest;
+use proptest::prelude::*;
 
 use crate::{points, runs};
 

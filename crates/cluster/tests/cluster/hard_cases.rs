@@ -141,7 +141,7 @@ fn two_orthogonal_planes_are_told_apart() {
         Shape::Robust(2).into(),
         Ssc::new().into(),
         Ssc::new().published(true).into(),
-        Ssc::new().outliers(true).into(),
+        Ssc::new().outlier_entries(true).into(),
         Omp::new().sparsity(2).into(),
         ElasticNet::new().into(),
         LeastSquares::new().into(),

@@ -1,7 +1,7 @@
 //! k-means against its fixed-point conditions.
 
 use cluster::{KMeans, Mat, planted};
-use proptest::proptest;
+use proptest::prelude::*;
 
 use crate::{distance, points, runs};
 
@@ -14,7 +14,7 @@ proptest! {
     ) {
         let (data, _) = planted::blobs::<f64>(3, (each, features), 1.0, seed);
         let found = KMeans::new(count).tolerance(1e-14).starts(2).seed(seed).fit(&data).unwrap();
-        let (centres, mut inertia) = (found.centres().unwrap(), 0.0);
+        let (centres, mut inertia) = (found.centers().unwrap(), 0.0);
         for (label, members) in found.members().iter().enumerate() {
             let mean = |_, j| members.iter().map(|&i| data[(i, j)] / members.len() as f64).sum();
             assert!(distance(Mat::from_fn(1, features, mean).as_ref(), 0, centres, label) < 1e-9);

@@ -2,7 +2,7 @@
 
 use cluster::{Mat, Neighborhoods, Neighbors, Search, planted};
 use core_linalg::random::Random;
-use proptest::proptest;
+use proptest::prelude::*;
 
 use crate::distance;
 

@@ -64,7 +64,7 @@ fn dense_methods_refuse_too_many_samples() {
     let (data, _) = planted::blobs::<f64>(1, (9000, 3), 1.0, 0);
     for (refused, instead) in [
         (SubspaceClustering::new(LeastSquares::new()).fit(&data), "AutoCluster"),
-        (SubspaceClustering::new(Ssc::new().outliers(true)).fit(&data), "AutoCluster"),
+        (SubspaceClustering::new(Ssc::new().outlier_entries(true)).fit(&data), "AutoCluster"),
         (SubspaceClustering::new(Ssc::new()).max_samples(100).fit(&data), "AutoCluster"),
         (Spectral::new().affinity(Affinity::Rbf(None)).fit(&data), "neighbours"),
     ] {

@@ -9,7 +9,7 @@ use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use crate::{Dense, Missing, Real, check, memory};
+use crate::{Dense, Missing, Real, check, memory, parallel};
 
 const LINE_BYTES: usize = 64;
 /// Values that repay a thread of their own.
@@ -43,8 +43,11 @@ impl<T: Real> Padded<T> {
     pub fn from_rows(rows: usize, columns: usize, fill: impl Fn(usize, &mut [T]) + Sync) -> Self {
         let mut matrix = Self::zeros(rows, columns);
         let (stride, least) = (matrix.stride, (VALUES_PER_THREAD / matrix.stride).max(1));
-        let lines = matrix.values_mut().par_chunks_exact_mut(stride).with_min_len(least);
-        lines.enumerate().for_each(|(index, row)| fill(index, &mut row[..columns]));
+        let parts = (0..).step_by(least).zip(matrix.values_mut().chunks_mut(least * stride));
+        parallel::map(parts, |(first, part)| {
+            let rows = (first..).zip(part.chunks_exact_mut(stride));
+            rows.for_each(|(index, row)| fill(index, &mut row[..columns]));
+        });
         matrix
     }
 

@@ -43,6 +43,7 @@ impl<T: Real> Panels<T> {
     /// Fills each row of `out`, [`width`](Self::width) long, for the same row of `signals`,
     /// which has the padding of a [`Padded`] matrix.
     pub fn correlate(&self, signals: &[T], out: &mut [T]) {
+        T::announce(out.len() * self.features);
         simd::dispatch(Correlate { panels: self, signals, out });
     }
 }

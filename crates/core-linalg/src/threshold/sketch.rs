@@ -107,7 +107,7 @@ impl<T: Real> Sketcher<T> {
     /// Has `produce` make each panel, with its lane's item of `shares`, and probes it.
     pub(super) fn pass<Share: Send, R: Send>(
         &mut self,
-        shares: impl IndexedParallelIterator<Item = Share>,
+        shares: impl Iterator<Item = Share>,
         produce: impl Fn(&mut Share, Panel<'_, T>) -> R + Sync,
     ) -> Vec<R> {
         let (rows, lane_width, widest) = (self.rows, self.lane_width(), self.panel_width());
@@ -115,35 +115,37 @@ impl<T: Real> Sketcher<T> {
         let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
         let height = if let Probe::Block(block) = probe { block.ncols() } else { 0 };
         let projection = resized(&mut self.projection, height, self.columns);
-        let lanes = self.lanes.par_iter_mut().zip(projection.par_col_chunks_mut(lane_width));
+        let lanes = self.lanes.iter_mut().zip(column_chunks(projection, lane_width));
 
-        let results = lanes.zip(shares).enumerate().map(|(index, ((lane, mut out), mut share))| {
-            let width = out.ncols().div_ceil(out.ncols().div_ceil(widest)).next_multiple_of(8);
-            let mut results = Vec::with_capacity(out.ncols().div_ceil(width));
-            let mut buffers = idle().pop().unwrap_or_else(Buffers::new);
-            for start in (0..out.ncols()).step_by(width) {
-                let columns = start..out.ncols().min(start + width);
-                let (first, length) = ((index * lane_width + start) * rows, columns.len() * rows);
-                buffers.panel.resize(length, T::zero());
-                let panel = Panel {
-                    entries: first..first + length,
-                    columns_in_lane: columns.clone(),
-                    values: &mut buffers.panel,
-                };
-                results.push(produce(&mut share, panel));
-                lane.absorb(probe, &mut buffers, out.as_mut().get_mut(.., columns), start == 0);
-            }
-            idle().push(buffers);
-            results
-        });
-        results.collect::<Vec<_>>().into_iter().flatten().collect()
+        let results = crate::parallel::map(
+            lanes.zip(shares).enumerate(),
+            |(index, ((lane, mut out), mut share))| {
+                let width = out.ncols().div_ceil(out.ncols().div_ceil(widest)).next_multiple_of(8);
+                let mut results = Vec::with_capacity(out.ncols().div_ceil(width));
+                let mut buffers = idle().pop().unwrap_or_else(Buffers::new);
+                for start in (0..out.ncols()).step_by(width) {
+                    let columns = start..out.ncols().min(start + width);
+                    let (first, length) =
+                        ((index * lane_width + start) * rows, columns.len() * rows);
+                    buffers.panel.resize(length, T::zero());
+                    let panel = Panel {
+                        entries: first..first + length,
+                        columns_in_lane: columns.clone(),
+                        values: &mut buffers.panel,
+                    };
+                    results.push(produce(&mut share, panel));
+                    lane.absorb(probe, &mut buffers, out.as_mut().get_mut(.., columns), start == 0);
+                }
+                idle().push(buffers);
+                results
+            },
+        );
+        results.into_iter().flatten().collect()
     }
 
     /// A pass that only probes the matrix that `fill` writes.
     pub(super) fn read(&mut self, fill: impl Fn(Range<usize>, &mut [T]) + Sync) {
-        self.pass((0..self.lanes.len()).into_par_iter(), |_, panel| {
-            fill(panel.entries, panel.values)
-        });
+        self.pass(0..self.lanes.len(), |_, panel| fill(panel.entries, panel.values));
     }
 
     /// The lower triangle of M·Mᵀ, or of B·Bᵀ under a block probe. Call it once after a pass.
@@ -273,4 +275,19 @@ pub fn spectral_norm_of_panels(
     fill: impl Fn(Range<usize>, &mut [f64]) + Sync,
 ) -> Result<f64> {
     Ok(symmetric_eigenvalues(gram_of_panels(rows, columns, fill).as_ref())?[0].sqrt())
+}
+
+/// The columns of `matrix`, `width` at a time.
+pub(super) fn column_chunks<T>(
+    matrix: MatMut<'_, T>,
+    width: usize,
+) -> impl Iterator<Item = MatMut<'_, T>> {
+    let mut rest = Some(matrix);
+    std::iter::from_fn(move || {
+        let matrix = rest.take().filter(|matrix| matrix.ncols() > 0)?;
+        let split = width.min(matrix.ncols());
+        let (chunk, after) = matrix.split_at_col_mut(split);
+        rest = Some(after);
+        Some(chunk)
+    })
 }

@@ -325,7 +325,7 @@ impl<T: Real> Thresholder<T> {
             state.map(|matrix| matrix.chunks_mut(lane_width * (matrix.len() / columns)));
         let next_lane = |_| chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default());
         let states: Vec<_> = (0..columns.div_ceil(lane_width)).map(next_lane).collect();
-        let shares = states.into_par_iter().zip(coefficients.par_col_chunks_mut(lane_width));
+        let shares = states.into_iter().zip(super::sketch::column_chunks(coefficients, lane_width));
 
         self.sketcher.pass(shares, |(unvisited, coefficients), panel| {
             let Panel { entries, columns_in_lane: columns, values } = panel;

@@ -1,6 +1,6 @@
 //! The rows and columns that the known entries leave open.
 
-use core_linalg::Sparse;
+use core_linalg::{DisjointSets, Sparse};
 
 use super::known::counts;
 
@@ -35,21 +35,12 @@ pub(super) fn undetermined_rows(
 
 /// For each column, the first that rows link it to. `used` columns have an entry.
 fn linked_groups(rows: &Sparse<f64>, used: usize) -> Vec<usize> {
-    fn root(parents: &mut [usize], mut column: usize) -> usize {
-        while parents[column] != column {
-            parents[column] = parents[parents[column]];
-            column = parents[column];
-        }
-        column
-    }
-    let (mut parents, mut groups): (Vec<usize>, _) = ((0..rows.shape().1).collect(), used);
+    let (mut sets, mut groups) = (DisjointSets::new(rows.shape().1), used);
     for pair in (0..rows.shape().0).flat_map(|row| rows.row(row).0.windows(2)) {
-        let [first, second] = [pair[0], pair[1]].map(|column| root(&mut parents, column as usize));
-        parents[first.max(second)] = first.min(second);
-        groups -= usize::from(first != second);
+        groups -= usize::from(sets.join(pair[0], pair[1]));
         if groups == 1 {
             break;
         }
     }
-    (0..parents.len()).map(|column| root(&mut parents, column)).collect()
+    sets.into_lowest().into_iter().map(|column| column as usize).collect()
 }

@@ -44,21 +44,14 @@ impl Input {
 /// Checks the shape and that every entry is finite.
 pub(super) fn largest_magnitude<T: Real>(data: &Sparse<T>) -> Result<f64> {
     let ((rows, columns), count) = (data.shape(), data.values().len());
-    if rows == 0 || columns == 0 {
-        return Err(Error::Empty { rows, columns });
-    }
+    core_linalg::check::sparse(data)?;
     if rows + columns > MOST_IDLE_LINES + 2 * count {
         let valid = format!("nearer to what {count} entries need: number rows and columns from 0");
         return Err(Error::parameter("the shape", (rows, columns), valid));
     }
-    // As integers, magnitudes keep their order, and NaN comes last.
+    // As integers, magnitudes keep their order, and their maximum is a vector loop.
     let bits = data.values().iter().map(|value| value.widen().abs().to_bits()).max();
-    let largest = f64::from_bits(bits.unwrap_or(0));
-    let bad = || data.triplets().find(|entry| !entry.2.is_finite());
-    match (!largest.is_finite()).then(bad).flatten() {
-        Some((row, column, value)) => Err(Error::NotFinite { row, column, value: value.widen() }),
-        None => Ok(largest),
-    }
+    Ok(f64::from_bits(bits.unwrap_or(0)))
 }
 
 pub(super) fn divided<T: Real>(data: &Sparse<T>, scale: f64) -> Sparse<f64> {

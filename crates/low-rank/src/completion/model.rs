@@ -25,7 +25,7 @@ use super::{
 /// let completed = Completion::new().rank(1).fit(&table)?;
 ///
 /// let new_row = Sparse::from_triplets((1, 6), &[(0, 1, 20.0)])?;
-/// let folded = completed.model().fold_in_sparse(&new_row)?;
+/// let folded = completed.model().transform_sparse(&new_row)?;
 /// assert!((folded.predict(&[(0, 5)])?[0] - 60.0).abs() < 1e-4);
 /// # Ok::<(), low_rank::Error>(())
 /// ```
@@ -54,16 +54,16 @@ impl<T: Real> CompletionModel<T> {
     /// # Errors
     ///
     /// The rows are empty, have another number of features, or have an infinite entry.
-    pub fn fold_in(&self, rows: impl Matrix<T>) -> Result<Completed<T>> {
-        self.fold_in_sparse(&Sparse::from_observed(rows.as_mat_ref())?)
+    pub fn transform(&self, rows: impl Matrix<T>) -> Result<Completed<T>> {
+        self.transform_sparse(&Sparse::from_observed(rows.as_mat_ref())?)
     }
 
     /// Completes new `rows`, in which an absent entry is unknown.
     ///
     /// # Errors
     ///
-    /// As for [`fold_in`](Self::fold_in), or a stored entry is NaN.
-    pub fn fold_in_sparse(&self, rows: &Sparse<T>) -> Result<Completed<T>> {
+    /// As for [`transform`](Self::transform), or a stored entry is NaN.
+    pub fn transform_sparse(&self, rows: &Sparse<T>) -> Result<Completed<T>> {
         check::size("the number of features", rows.shape().1, self.right().nrows())?;
         largest_magnitude(rows)?;
         Completed::fold(self.clone(), &divided(rows, self.scale))

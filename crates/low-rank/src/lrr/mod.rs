@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Path,
-    regression::{Dictionary, ErrorModel, Problem, Schedule, Settings, common_settings},
+    regression::{Dictionary, ErrorModel, LrrSolver, Problem, Settings, common_settings},
 };
 pub use model::LrrModel;
 pub use representation::Representation;
@@ -68,7 +68,7 @@ impl Lrr {
     }
 
     /// The published solver in place of the default.
-    pub fn solver(mut self, solver: Schedule) -> Self {
+    pub fn solver(mut self, solver: LrrSolver) -> Self {
         self.settings.solver = solver;
         self
     }

@@ -18,7 +18,7 @@ use core_linalg::{
     random::{DEFAULT_SEED, Random},
 };
 
-pub use sampled::{Sample, Sampled};
+pub use sampled::{Incomplete, Sampled};
 pub use union::{Labelled, Union};
 
 /// The values of the gross errors, and with them the scale of L.

@@ -33,7 +33,7 @@ pub struct Sampled {
 
 /// A completion problem, and part of its answer.
 #[derive(Clone, Debug)]
-pub struct Sample<T> {
+pub struct Incomplete<T> {
     /// The known entries, with their noise.
     pub known: Sparse<T>,
     /// Up to about 10,000 of the others, without noise.
@@ -72,7 +72,7 @@ impl Sampled {
     /// # Errors
     ///
     /// The rank does not fit the shape, the share is not from 0 to 1, or the condition is not above 0.
-    pub fn generate<T: Real>(&self) -> Result<Sample<T>> {
+    pub fn generate<T: Real>(&self) -> Result<Incomplete<T>> {
         let (rows, columns) = self.shape;
         if !(0.0..=1.0).contains(&self.known) {
             return Err(Error::parameter("known", self.known, "from 0 to 1"));
@@ -97,7 +97,7 @@ impl Sampled {
             place = (place + 1).saturating_add(skip(&mut random));
         }
         let sparse = |triplets| Sparse::from_triplets(self.shape, triplets);
-        Ok(Sample { known: sparse(&known)?, held_out: sparse(&held_out)? })
+        Ok(Incomplete { known: sparse(&known)?, held_out: sparse(&held_out)? })
     }
 
     /// The weight of each component, with a sum of squares of 1.
@@ -111,7 +111,7 @@ impl Sampled {
     }
 }
 
-impl<T: Real> Sample<T> {
+impl<T: Real> Incomplete<T> {
     /// The norm of the error of `left` · `right`ᵀ on the held-out entries, over their own norm.
     ///
     /// # Panics

@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use fit::Fit;
 pub(crate) use problem::{Dictionary, Problem};
-pub use settings::Schedule;
+pub use settings::LrrSolver;
 pub(crate) use settings::{Settings, common_settings};
 
 /// What the errors E are like, and so how they are measured.

@@ -20,7 +20,7 @@ const PUBLISHED_RESIDUAL: f64 = 1e-8;
 /// How LRR or IRPCA is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Schedule {
+pub enum LrrSolver {
     /// Alternating directions with balanced penalties, until a duality gap proves the answer.
     #[default]
     Certified,
@@ -35,7 +35,7 @@ pub enum Schedule {
 /// The settings that all three methods have.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Settings {
-    pub(crate) solver: Schedule,
+    pub(crate) solver: LrrSolver,
     pub(crate) lambda: Option<f64>,
     pub(crate) tolerance: Option<f64>,
     pub(crate) max_iterations: Option<usize>,
@@ -44,7 +44,7 @@ pub(crate) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (solver, seed) = (Schedule::Certified, DEFAULT_SEED);
+        let (solver, seed) = (LrrSolver::Certified, DEFAULT_SEED);
         Self { solver, lambda: None, tolerance: None, max_iterations: None, seed }
     }
 }
@@ -124,7 +124,7 @@ impl Settings {
         };
         let lambda = stated.map_or(f64::INFINITY, |stated| problem.inner_lambda(stated));
         let gap = self.tolerance.unwrap_or(problem.errors.default_gap());
-        let is_published = self.solver == Schedule::InexactAlm && problem.rank() > 0;
+        let is_published = self.solver == LrrSolver::InexactAlm && problem.rank() > 0;
 
         let solution = if let Some(stated) = stated.filter(|_| is_published) {
             let residual = self.tolerance.unwrap_or(PUBLISHED_RESIDUAL);

@@ -29,7 +29,7 @@ const DEFAULT_RESIDUAL: f64 = 1e-7;
 /// before the optimum; the report's gap bounds the shortfall.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Solver {
+pub enum RpcaSolver {
     /// Alternating directions with a balanced penalty, until a duality gap proves the answer.
     #[default]
     Certified,
@@ -70,7 +70,7 @@ pub enum Solver {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Rpca {
-    solver: Solver,
+    solver: RpcaSolver,
     lambda: Option<f64>,
     rank: Option<usize>,
     noise: Option<f64>,
@@ -90,7 +90,7 @@ impl Rpca {
     /// The default settings, which need no tuning.
     pub fn new() -> Self {
         Self {
-            solver: Solver::Certified,
+            solver: RpcaSolver::Certified,
             lambda: None,
             rank: None,
             noise: None,
@@ -130,7 +130,7 @@ impl Rpca {
     }
 
     /// One of the published solvers in place of the default.
-    pub fn solver(self, solver: Solver) -> Self {
+    pub fn solver(self, solver: RpcaSolver) -> Self {
         Self { solver, ..self }
     }
 
@@ -226,13 +226,15 @@ impl Rpca {
             (Some(rank), _) => known_rank::solve(&problem, rank, residual, &mut monitor),
             // The published penalties divide by a norm of the data.
             (None, _) if problem.is_zero => certified::solve(&problem, gap, warm, &mut monitor),
-            (None, Solver::Certified) => certified::solve(&problem, gap, warm, &mut monitor),
-            (None, Solver::ExactAlm) => published::exact_alm(&problem, residual, &mut monitor),
-            (None, Solver::InexactAlm) => published::inexact_alm(&problem, residual, &mut monitor),
-            (None, Solver::Apg) => published::apg(&problem, residual, &mut monitor),
-            (None, Solver::Adm) => published::adm(&problem, residual, &mut monitor),
+            (None, RpcaSolver::Certified) => certified::solve(&problem, gap, warm, &mut monitor),
+            (None, RpcaSolver::ExactAlm) => published::exact_alm(&problem, residual, &mut monitor),
+            (None, RpcaSolver::InexactAlm) => {
+                published::inexact_alm(&problem, residual, &mut monitor)
+            }
+            (None, RpcaSolver::Apg) => published::apg(&problem, residual, &mut monitor),
+            (None, RpcaSolver::Adm) => published::adm(&problem, residual, &mut monitor),
         }?;
-        let promised_gap = (self.solver == Solver::Certified).then_some(gap);
+        let promised_gap = (self.solver == RpcaSolver::Certified).then_some(gap);
         let parts = Decomposition::assemble(&problem, solution, promised_gap)?;
         monitor.finish(parts.report().clone(), parts)
     }
@@ -247,7 +249,9 @@ impl Rpca {
             Self { rank: Some(_), noise: Some(noise), .. } => {
                 Err(Error::parameter("noise", noise, WITH_RANK))
             }
-            Self { solver: Solver::Certified, .. } | Self { rank: None, noise: None, .. } => Ok(()),
+            Self { solver: RpcaSolver::Certified, .. } | Self { rank: None, noise: None, .. } => {
+                Ok(())
+            }
             Self { solver, .. } => {
                 Err(Error::parameter("solver", solver, "the default when rank or noise is given"))
             }

@@ -15,10 +15,15 @@ mod settings;
 mod subspace;
 
 use core_linalg::factor;
-use low_rank::{Mat, MatRef, Solver};
+use low_rank::{Mat, MatRef, RpcaSolver};
 
-const SOLVERS: [Solver; 5] =
-    [Solver::Certified, Solver::ExactAlm, Solver::InexactAlm, Solver::Apg, Solver::Adm];
+const SOLVERS: [RpcaSolver; 5] = [
+    RpcaSolver::Certified,
+    RpcaSolver::ExactAlm,
+    RpcaSolver::InexactAlm,
+    RpcaSolver::Apg,
+    RpcaSolver::Adm,
+];
 
 fn nuclear_norm(matrix: MatRef<'_, f64>) -> f64 {
     factor::singular_values(matrix).unwrap().iter().sum()

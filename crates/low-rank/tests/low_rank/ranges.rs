@@ -84,5 +84,5 @@ fn an_entry_in_an_undetermined_column_does_not_determine_its_row() {
     let row = Mat::from_fn(1, 10, |_, j| if j % 9 == 0 { data[(0, j)] } else { f64::NAN });
     data.col_mut(9).fill(f64::NAN);
     let completed = Completion::new().rank(2).fit(&data).unwrap();
-    assert_eq!(completed.model().fold_in(&row).unwrap().undetermined_rows(), [0]);
+    assert_eq!(completed.model().transform(&row).unwrap().undetermined_rows(), [0]);
 }

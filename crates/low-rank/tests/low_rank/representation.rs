@@ -2,7 +2,7 @@
 
 use core_linalg::{product::scaled, random::Random};
 use low_rank::{
-    Error, ErrorModel, Irpca, Lrr, Mat, MatRef, OutlierPursuit, Real, Representation, Schedule,
+    Error, ErrorModel, Irpca, Lrr, LrrSolver, Mat, MatRef, OutlierPursuit, Real, Representation,
     Stop,
     planted::{Errors, Labelled, Planted, Union},
 };
@@ -38,7 +38,7 @@ fn lrr_separates_subspaces_and_outliers_exactly_by_default() {
         (Union::new(5, 4, 200).outliers(50), 20),
         (Union::new(5, 4, 600).samples_each(60).outliers(60), 20),
     ] {
-        case::<f64>(union.clone(), rank, 1e-7);
+        case::<f64>(union, rank, 1e-7);
         case::<f32>(union, rank, 1e-4);
     }
 }
@@ -126,7 +126,7 @@ fn the_model_of_a_fit_under_errors_in_entries_cleans_new_samples() {
 #[test]
 fn the_published_schedule_takes_hundreds_of_steps_to_the_same_objective() {
     let data = Union::new(3, 2, 30).outliers(5).noise(0.1).generate::<f64>().unwrap().data;
-    let [ours, theirs] = [Schedule::Certified, Schedule::InexactAlm]
+    let [ours, theirs] = [LrrSolver::Certified, LrrSolver::InexactAlm]
         .map(|solver| Lrr::new().solver(solver).fit(&data).unwrap().report().clone());
     assert!(ours.iterations < 30 && theirs.iterations > 120);
     assert!((theirs.objective.unwrap() / ours.objective.unwrap() - 1.0).abs() < 1e-3);

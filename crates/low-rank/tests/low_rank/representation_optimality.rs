@@ -2,7 +2,7 @@
 
 use core_linalg::{factor, product::scale_columns, random::Random};
 use low_rank::{
-    ErrorModel, Irpca, Lrr, Mat, MatRef, OutlierPursuit, Report, Schedule, planted::Union,
+    ErrorModel, Irpca, Lrr, LrrSolver, Mat, MatRef, OutlierPursuit, Report, planted::Union,
 };
 use proptest::prelude::*;
 
@@ -130,7 +130,7 @@ proptest! {
         };
         let optimum = reference(errors, lambda, &data, &atoms);
         let early = [1, 2, 5, 12].map(|count| Lrr::new().max_iterations(count));
-        for lrr in early.into_iter().chain([Lrr::new(), Lrr::new().solver(Schedule::InexactAlm)]) {
+        for lrr in early.into_iter().chain([Lrr::new(), Lrr::new().solver(LrrSolver::InexactAlm)]) {
             let found = fit(lrr);
             let measured = objective(errors, lambda, [&data, &found.to_dense().unwrap(), &atoms]);
             prop_assert!((found.report().objective.unwrap() / measured - 1.0).abs() < 1e-9);

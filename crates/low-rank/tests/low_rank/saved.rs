@@ -2,7 +2,7 @@
 //!
 //! Each was fitted with default settings to (1, 2, 2) times 1, 2, −1 and 3.
 
-use low_rank::{LrrModel, Mat, MatRef, OutlierModel, Projection};
+use low_rank::{IrpcaModel, LrrModel, Mat, MatRef, OutlierModel};
 
 fn path(kind: &str) -> String {
     format!("{}/tests/models/{kind}-1.subspace", env!("CARGO_MANIFEST_DIR"))
@@ -19,7 +19,7 @@ fn assert_row(found: MatRef<'_, f64>, expected: &[f64]) {
 
 #[test]
 fn irpca() {
-    let model = Projection::load(path("irpca")).unwrap();
+    let model = IrpcaModel::load(path("irpca")).unwrap();
     assert_row(model.transform(sample()).unwrap().as_ref(), &[1.0, 2.0, 2.0]);
     assert!(model.report().converged() && (model.lambda() - 1.0 / 12_f64.sqrt()).abs() < 1e-12);
 }

@@ -1,4 +1,4 @@
-use low_rank::{Mat, Missing, Rpca, Solver, foreground::Mask, planted::Planted};
+use low_rank::{Mat, Missing, Rpca, RpcaSolver, foreground::Mask, planted::Planted};
 
 #[test]
 fn a_bad_setting_is_named_with_its_value_and_range() {
@@ -13,7 +13,7 @@ fn a_bad_setting_is_named_with_its_value_and_range() {
             "lambda is 0.5, but must be left unset when the rank is given",
         ),
         (
-            Rpca::new().noise(1.0).solver(Solver::Apg),
+            Rpca::new().noise(1.0).solver(RpcaSolver::Apg),
             "solver is Apg, but must be the default when rank or noise is given",
         ),
     ] {

@@ -2,7 +2,6 @@
 
 mod decode;
 mod folder;
-mod grey_image;
 mod picture;
 mod png;
 mod raster;
@@ -11,7 +10,6 @@ mod video;
 use std::path::Path;
 
 pub(crate) use folder::read_folder;
-pub use grey_image::GreyImage;
 pub use raster::Raster;
 pub(crate) use video::read_y4m;
 

@@ -1,10 +1,11 @@
 //! Images with their colours and their full depth.
 
-use std::{fmt, path::Path};
+use std::{fmt, io::Write, path::Path};
 
 use super::{picture::Picture, png};
 use crate::data::Order;
 use crate::limits::allocate;
+use crate::writer::write_atomically;
 use crate::{Array, Error, ErrorKind, MatRef, Real};
 
 /// The pixels between the tiles of a sheet, and the side that a tile is enlarged towards.
@@ -22,6 +23,27 @@ pub struct Raster<T> {
     pub white: Option<f64>,
     /// One line on how it was read.
     pub description: String,
+}
+
+impl Raster<f32> {
+    /// The grey image whose brightness at `(row, column)` is `f` of them, from 0 (black) to 1 (white).
+    ///
+    /// ```
+    /// let ramp = matrix_io::Raster::from_fn(1, 3, |_, column| column as f64 / 2.0);
+    /// assert_eq!(ramp.values, [0.0, 127.5, 255.0]);
+    /// assert!(ramp.to_png()?.starts_with(b"\x89PNG"));
+    /// # Ok::<(), matrix_io::Error>(())
+    /// ```
+    pub fn from_fn(height: usize, width: usize, f: impl Fn(usize, usize) -> f64) -> Self {
+        let values =
+            (0..height * width).map(|at| (255.0 * f(at / width, at % width)) as f32).collect();
+        Self {
+            values,
+            shape: (height, width, 1),
+            white: Some(255.0),
+            description: "a grey image".into(),
+        }
+    }
 }
 
 impl<T: Real> Raster<T> {
@@ -80,6 +102,16 @@ impl<T: Real> Raster<T> {
             shares.map(|share| (share * 255.0 + 0.5) as u8).collect()
         };
         png::encode(&bytes, (height, width, kept), depth).map_err(Error::in_memory)
+    }
+
+    /// Writes a PNG file, replacing any earlier file only once the new one is complete.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_png`](Self::to_png), or if the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let png = self.to_png()?;
+        write_atomically(path.as_ref(), |out| Ok(out.write_all(&png)?))
     }
 
     pub(crate) fn open(path: &Path, limit: u64) -> Result<Self, ErrorKind> {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use matrix_io::{Format, GreyImage, MatRef, Reader, Real, write_matrix};
+use matrix_io::{Format, MatRef, Raster, Reader, Real, write_matrix};
 
 use crate::{assert_fails, rows};
 
@@ -54,7 +54,8 @@ fn grey_images_are_clamped_and_read_back() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.png");
     let levels = [[-1.0, 0.2, 0.5], [1.0, 7.0, f64::NAN]];
-    GreyImage::from_fn(2, 3, |row, column| levels[row][column]).save(&path).unwrap();
+    Raster::from_fn(2, 3, |row, column| levels[row][column]).save(&path).unwrap();
     assert_eq!(rows(&Reader::new().read(path).unwrap()), [[0., 51., 128.], [255., 255., 0.]]);
-    assert_fails(GreyImage { height: 2, width: 2, pixels: vec![0; 3] }.to_png(), "from 3 pixels");
+    let short = Raster { shape: (2, 2, 1), ..Raster::from_fn(1, 3, |_, _| 0.0) };
+    assert_fails(short.to_png(), "from 3 pixels");
 }

@@ -3,7 +3,7 @@
 use core_linalg::{
     Control, Error, Missing, Real, Result, check, random::DEFAULT_SEED, simd::Padded,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Image, Patches, Restored, estimate_noise,
@@ -43,7 +43,7 @@ const NEGLIGIBLE: f64 = 1e-4;
 /// assert!(restored.image().psnr(&clean, 255.0)? > noisy.psnr(&clean, 255.0)? + 8.0);
 /// # Ok::<(), sparse_coding::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Denoiser {
     sigma: Option<f64>,
@@ -73,7 +73,7 @@ impl Denoiser {
     }
 
     /// The standard deviation of the noise, in the image's unit. By default it is [`estimate_noise`].
-    pub fn sigma(self, sigma: f64) -> Self {
+    pub fn noise(self, sigma: f64) -> Self {
         Self { sigma: Some(sigma), ..self }
     }
 

@@ -5,7 +5,7 @@ use core_linalg::{
     random::DEFAULT_SEED,
     simd::{Padded, add_rows},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Image, Patches, Restored,
@@ -40,7 +40,7 @@ const FEWEST_VALUES_PER_ATOM: usize = 2;
 /// assert!((restored.image().channel(0) - Mat::from_fn(40, 40, wave)).norm_l2() / 40.0 < 0.05);
 /// # Ok::<(), sparse_coding::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Inpainter {
     sparsity: Option<usize>,

@@ -51,7 +51,7 @@ impl<T: Real> Restored<T> {
     }
 
     /// For denoising, the standard deviation of the noise, as given or estimated.
-    pub fn sigma(&self) -> Option<f64> {
+    pub fn noise(&self) -> Option<f64> {
         self.sigma
     }
 
@@ -65,7 +65,7 @@ impl<T: Real> Restored<T> {
 }
 
 /// The settings that both methods have.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Learning {
     pub(super) patch_size: Option<usize>,
     pub(super) atoms: Option<usize>,

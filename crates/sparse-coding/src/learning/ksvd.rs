@@ -4,7 +4,7 @@ use core_linalg::{
     Control, Error, MatRef, Matrix, Missing, Monitor, Real, Result, Stop, check,
     random::DEFAULT_SEED, simd::Padded,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Learned,
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// How [`KSvd`] improves the atoms for given codes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Update {
     /// One step of power iteration for each atom (Rubinstein, Zibulevsky and Elad 2008). It learns
@@ -49,7 +49,7 @@ pub enum Update {
 /// assert_eq!(later.dictionary().atoms(), ksvd.iterations(10).fit(&signals)?.dictionary().atoms());
 /// # Ok::<(), sparse_coding::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct KSvd {
     atoms: usize,

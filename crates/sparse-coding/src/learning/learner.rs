@@ -45,7 +45,7 @@ const GROUP: usize = 32;
 /// let stream = Mixtures::new(20_000, 16, 24, 2).generate::<f64>()?;
 /// let mut learner = Online::new(24).sparsity(2).learner(None, stream.signals.subrows(0, 200))?;
 /// for first in (0..20_000).step_by(200) {
-///     learner.learn(stream.signals.subrows(first, 200))?;
+///     learner.update(stream.signals.subrows(first, 200))?;
 /// }
 /// assert!(stream.atoms_found(learner.atoms()) >= 22);
 /// # Ok::<(), sparse_coding::Error>(())
@@ -79,7 +79,7 @@ impl<T: Real> OnlineLearner<T> {
     /// # Errors
     ///
     /// The batch is empty, is not finite or has another number of features. The learner is then unchanged.
-    pub fn learn(&mut self, batch: impl Matrix<T>) -> Result<f64> {
+    pub fn update(&mut self, batch: impl Matrix<T>) -> Result<f64> {
         let mut batch = Training::new(batch.as_mat_ref(), self.coder)?;
         check::size(
             "the number of features of the signals",

@@ -5,7 +5,7 @@ use core_linalg::{
     random::{DEFAULT_SEED, Random},
     simd::Padded,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Learned, OnlineLearner,
@@ -31,7 +31,7 @@ const MOST_PASSES: usize = 100;
 /// assert!(learned.report().residual < 0.2);
 /// # Ok::<(), sparse_coding::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Online {
     atoms: usize,

@@ -58,7 +58,7 @@ fn tiles_give_what_the_formula_gives_for_the_whole_image() {
     let centred = grid.mean_free(true).extract(&image).unwrap();
     let codes = atoms.encode(&centred, Omp::new().max_error(8.0 * 11.5)).unwrap();
     let clean = atoms.decode(codes.matrix()).unwrap() + grid.extract(&image).unwrap() - centred;
-    let restored = Denoiser::new().sigma(10.0).iterations(0).noisy_weight(0.0).fit(&image).unwrap();
+    let restored = Denoiser::new().noise(10.0).iterations(0).noisy_weight(0.0).fit(&image).unwrap();
     // A few patches near the target take one atom more or less.
     assert!(
         restored.image().psnr(&grid.average(clean, image.shape()).unwrap(), 255.0).unwrap() > 70.0
@@ -73,7 +73,7 @@ fn noise_is_estimated_and_removed_in_any_unit() {
             let [image, truth] = [noisy(&clean, 20.0), clean.clone()]
                 .map(|image| changed(&image, |_, x| unit * x + offset));
             let restored = Denoiser::new().fit(&image).unwrap();
-            assert!((restored.sigma().unwrap() / unit / 20.0 - 1.0).abs() < 0.03, "{restored:?}");
+            assert!((restored.noise().unwrap() / unit / 20.0 - 1.0).abs() < 0.03, "{restored:?}");
             assert!(restored.image().psnr(&truth, 255.0 * unit).unwrap() > 32.0);
         }
     }
@@ -129,9 +129,9 @@ fn errors_name_their_cause() {
     assert_error(Image::new(vec![0.0; 5], (1, 1, 5)), "channels is 5");
     assert_error(Patches::new(10).extract(&image), "patch size is 10");
     assert_error(Patches::new(4).stride(5).extract(&image), "stride is 5");
-    assert_error(Denoiser::new().sigma(-1.0).fit(&image), "sigma is -1.0");
-    assert_error(Denoiser::new().sigma(1e-9).fit(&image), "a millionth of the image's range");
-    assert_error(Denoiser::new().sigma(1e3).fit(&image), "to all of it");
+    assert_error(Denoiser::new().noise(-1.0).fit(&image), "sigma is -1.0");
+    assert_error(Denoiser::new().noise(1e-9).fit(&image), "a millionth of the image's range");
+    assert_error(Denoiser::new().noise(1e3).fit(&image), "to all of it");
     let stray = changed(&image, |at, x| if at == 43 { -3e38 } else { x });
     assert_error(Denoiser::new().fit(&stray), "set fill values to NaN");
     assert_error(Inpainter::new().fit(&stray), "a value of the image is -3e38");

@@ -3,12 +3,12 @@
 use core_linalg::{factor, random::Random};
 use sparse_coding::{
     Dictionary, KSvd, Lasso, Mat, Missing, Omp, Online, OnlineLearner, Update,
-    planted::{Mixtures, Planted},
+    planted::{Instance, Mixtures},
 };
 
 use crate::{cast, dense, dictionary::assert_error, with_gaps};
 
-fn planted() -> Planted<f64> {
+fn planted() -> Instance<f64> {
     Mixtures::new(3000, 21, 33, 3).decibels(30.0).generate().unwrap()
 }
 
@@ -87,13 +87,13 @@ fn a_stream_resumes_with_the_same_bits_and_survives_a_change_of_scale() {
     };
     let mut learner = Online::new(33).sparsity(3).learner(None, batch(0)).unwrap();
     for index in 0..50 {
-        learner.learn(batch(index)).unwrap();
+        learner.update(batch(index)).unwrap();
     }
     learner.save(folder.path().join("learner")).unwrap();
     let mut loaded = OnlineLearner::load(folder.path().join("learner")).unwrap();
-    assert_error(loaded.learn(Mat::<f32>::ones(3, 20)), "is 20, but must be 21");
+    assert_error(loaded.update(Mat::<f32>::ones(3, 20)), "is 20, but must be 21");
     for index in 50..400 {
-        assert_eq!(learner.learn(batch(index)).unwrap(), loaded.learn(batch(index)).unwrap());
+        assert_eq!(learner.update(batch(index)).unwrap(), loaded.update(batch(index)).unwrap());
     }
     assert_eq!(learner.atoms(), loaded.atoms());
     assert!(planted.atoms_found(core_linalg::product::scaled(learner.atoms(), 1.0).as_ref()) >= 30);

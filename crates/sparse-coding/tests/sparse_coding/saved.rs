@@ -20,6 +20,6 @@ fn each_kind_opens_whole() {
     assert_eq!(encoder.coder(), Coder::from(Lasso::new(0.5).ridge(0.25).non_negative(true)));
 
     let mut learner = OnlineLearner::<f64>::load(path("online-learner")).unwrap();
-    assert!((learner.learn(rows::<f64>(&[&[0.0, 1.0]])).unwrap() - 0.6).abs() < 1e-12);
+    assert!((learner.update(rows::<f64>(&[&[0.0, 1.0]])).unwrap() - 0.6).abs() < 1e-12);
     assert_eq!((learner.atoms(), learner.coder()), (atoms.as_ref(), Omp::new().sparsity(1).into()));
 }

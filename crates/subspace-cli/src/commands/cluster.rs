@@ -263,7 +263,7 @@ impl Cluster {
         match method {
             Method::Shape => self.dimension.map_or(Shape::Clean, Shape::Robust).into(),
             Method::Ssc => {
-                let ssc = Ssc::new().affine(self.affine).outliers(self.outlier_entries);
+                let ssc = Ssc::new().affine(self.affine).outlier_entries(self.outlier_entries);
                 let ssc = self.lambda.into_iter().fold(ssc.published(self.published), Ssc::alpha);
                 given!(ssc, self, tolerance, max_iterations).into()
             }

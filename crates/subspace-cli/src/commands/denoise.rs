@@ -32,7 +32,8 @@ pub(crate) struct Denoise {
 
 impl super::Command for Denoise {
     fn run<T: Real>(&self, mut job: Job<'_>) -> Result<ExitCode> {
-        let denoiser = given!(Denoiser::new().seed(job.options.seed), self, sigma);
+        let denoiser =
+            self.sigma.into_iter().fold(Denoiser::new().seed(job.options.seed), Denoiser::noise);
         let denoiser = given!(
             denoiser,
             self.patches,
@@ -49,8 +50,8 @@ impl super::Command for Denoise {
         let restored =
             job.fit(move |control| denoiser.fit_from_with(start.as_ref(), &image, control))?;
 
-        let (sigma, report) = (restored.sigma().unwrap_or_default(), restored.report().clone());
-        let settings = denoiser.sigma(sigma).patch_size(restored.patch_size());
+        let (sigma, report) = (restored.noise().unwrap_or_default(), restored.report().clone());
+        let settings = denoiser.noise(sigma).patch_size(restored.patch_size());
         job.figure("sigma", sigma);
         results::write_restored(&mut job, "denoised", restored, white)?;
         job.finish("denoise", &settings, Some(&report))

@@ -82,7 +82,7 @@ impl super::Command for Ica {
         job.output.reserve(&["sources", "unmixing", "mixing"], &[MODEL, SCORES], &[SOUNDS])?;
         let (model, settings) = if let Some(kernel) = kernel {
             let ica = given!(KernelIca::new().kernel(kernel).seed(seed), self, components);
-            let ica = self.max_iterations.into_iter().fold(ica, KernelIca::sweeps);
+            let ica = self.max_iterations.into_iter().fold(ica, KernelIca::iterations);
             (job.fit(|control| ica.fit_with(&data, control))?, json!(ica))
         } else {
             let ica = self.settings().seed(seed);

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use low_rank::{ErrorModel, Real, Schedule};
+use low_rank::{ErrorModel, LrrSolver, Real};
 use matrix_io::Reader;
 
 use super::given;
@@ -68,7 +68,7 @@ pub(super) enum SolverName {
     InexactAlm,
 }
 
-impl From<SolverName> for Schedule {
+impl From<SolverName> for LrrSolver {
     fn from(name: SolverName) -> Self {
         match name {
             SolverName::Certified => Self::Certified,

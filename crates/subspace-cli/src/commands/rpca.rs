@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use low_rank::{Real, Solver};
+use low_rank::{Real, RpcaSolver};
 
 use super::given;
 use crate::{job::Job, output::MODEL, results};
@@ -62,11 +62,11 @@ impl super::Command for Rpca {
         use low_rank::Rpca;
 
         let solver = match self.solver {
-            SolverName::Certified => Solver::Certified,
-            SolverName::ExactAlm => Solver::ExactAlm,
-            SolverName::InexactAlm => Solver::InexactAlm,
-            SolverName::Apg => Solver::Apg,
-            SolverName::Adm => Solver::Adm,
+            SolverName::Certified => RpcaSolver::Certified,
+            SolverName::ExactAlm => RpcaSolver::ExactAlm,
+            SolverName::InexactAlm => RpcaSolver::InexactAlm,
+            SolverName::Apg => RpcaSolver::Apg,
+            SolverName::Adm => RpcaSolver::Adm,
         };
         let rpca = Rpca::new().solver(solver).missing(job.options.missing()).seed(job.options.seed);
         let rpca = given!(rpca, self, lambda, rank, noise, tolerance, max_iterations);

@@ -107,7 +107,7 @@ impl Segment {
         };
         let segmenter =
             given!(Segmenter::new().expression(expression), self, segments, superpixels);
-        let found = job.time(|| segmenter.fit(image))?;
+        let found = job.fit(|control| segmenter.fit_with(image, control))?;
         write(&mut job, found.regions(), image)?;
         job.finish("segment", &segmenter, Some(found.report()))
     }

@@ -4,8 +4,8 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 use matrix_io::{
-    BlockWriter, Format, Frames, GreyImage, MatRef, Names, Raster, Real, Sparse, write_image,
-    write_labels, write_matrix, write_sparse, write_vector,
+    BlockWriter, Format, Frames, MatRef, Names, Raster, Real, Sparse, write_image, write_labels,
+    write_matrix, write_sparse, write_vector,
 };
 use rayon::prelude::*;
 
@@ -148,7 +148,7 @@ impl Output {
             names.iter().map(|name| self.stage(format!("{folder}/{name}.png"))).collect();
         paths?.par_iter().enumerate().try_for_each(|(row, path)| {
             let grey = |i: usize, j: usize| shade(matrix[(row, i * width + j)].widen()) / white;
-            Ok(fs::write(path, GreyImage::from_fn(height, width, grey).to_png()?)?)
+            Ok(fs::write(path, Raster::from_fn(height, width, grey).to_png()?)?)
         })
     }
 }

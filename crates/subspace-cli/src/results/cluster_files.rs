@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use cluster::{Clustering, scores};
-use matrix_io::GreyImage;
+use matrix_io::Raster;
 use serde_json::json;
 
 use super::Classes;
@@ -39,7 +39,7 @@ pub(crate) fn write_clustering(job: &mut Job<'_>, found: &Clustering) -> Result<
     if !found.tree().is_empty() {
         job.record("tree", json!(found.tree()));
     }
-    found.centres().into_iter().try_for_each(|centres| job.output.array("centres", centres))?;
+    found.centers().into_iter().try_for_each(|centres| job.output.array("centres", centres))?;
     write_subspaces(job, found.subspaces())?;
     found.model().into_iter().try_for_each(|model| job.output.model(|path| model.save(path)))?;
 
@@ -48,7 +48,7 @@ pub(crate) fn write_clustering(job: &mut Job<'_>, found: &Clustering) -> Result<
     let zoom = SIDE / cells.nrows();
     let grey = |y: usize, x: usize| 1.0 - cells[(y / zoom, x / zoom)].sqrt();
     let side = zoom * cells.nrows();
-    job.output.picture(AFFINITY, GreyImage::from_fn(side, side, grey).to_png()?)
+    job.output.picture(AFFINITY, Raster::from_fn(side, side, grey).to_png()?)
 }
 
 fn write_subspaces(job: &mut Job<'_>, flats: &[cluster::Flat]) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use low_rank::{Completed, MatRef, Real, Representation, Screening};
-use matrix_io::{Data, GreyImage, Stored};
+use matrix_io::{Data, Raster, Stored};
 
 use crate::job::Job;
 
@@ -58,8 +58,7 @@ pub(crate) fn write_representation<T: Real>(
         // The root shows the many small coefficients beside the few large ones.
         let largest = z.norm_max().widen();
         let grey = |i, j| (z[(i, j)].widen().abs() / largest).sqrt();
-        job.output
-            .picture(COEFFICIENTS, GreyImage::from_fn(z.nrows(), z.ncols(), grey).to_png()?)?;
+        job.output.picture(COEFFICIENTS, Raster::from_fn(z.nrows(), z.ncols(), grey).to_png()?)?;
     }
     write_frames(job, data, [("corrected", found.corrected()), ("error", found.error())])
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use classical::{CcaModel, IcaModel, KernelCcaModel, KernelLdaModel, LdaModel};
 use cluster::ClusterModel;
 use low_rank::{
-    CompletionModel, LrrModel, Missing, OutlierModel, Projection, Real, Report, Subspace,
+    CompletionModel, IrpcaModel, LrrModel, Missing, OutlierModel, Real, Report, Subspace,
     model_file::{self, Model},
 };
 use matrix_io::{Data, Stored};
@@ -75,10 +75,10 @@ impl super::Command for Apply {
         ensure!(self.more.len() < most, "this model takes no more than {most} input");
         let report = match &*kind {
             Subspace::<f64>::KIND => self.split_robustly::<T>(&mut job)?,
-            Projection::<f64>::KIND => self.clean::<T>(&mut job)?,
+            IrpcaModel::<f64>::KIND => self.clean::<T>(&mut job)?,
             LrrModel::<f64>::KIND => self.represent::<T>(&mut job)?,
             OutlierModel::<f64>::KIND => self.screen::<T>(&mut job)?,
-            CompletionModel::<f64>::KIND => self.fold_in::<T>(&mut job)?,
+            CompletionModel::<f64>::KIND => self.complete::<T>(&mut job)?,
             Encoder::<f64>::KIND => self.encode::<T>(&mut job)?,
             ClusterModel::KIND => self.label::<T>(&mut job)?,
             Dictionary::<f64>::KIND => bail!(
@@ -139,7 +139,7 @@ impl Apply {
     }
 
     fn clean<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
-        let model = Projection::<T>::load(&self.model)?;
+        let model = IrpcaModel::<T>::load(&self.model)?;
         self.each_block(job, |job, data| {
             results::reserve_split(job, data, &[])?;
             let (low_rank, sparse) = job.time(|| model.split(data.matrix()))?;
@@ -157,14 +157,14 @@ impl Apply {
         })
     }
 
-    fn fold_in<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
+    fn complete<T: Real>(&self, job: &mut Job<'_>) -> Result<Option<Report>> {
         let model = CompletionModel::<T>::load(&self.model)?;
         let complete = |job: &mut Job<'_>, data: Stored<T>| {
             let places = self.places.read(job, data.shape())?;
             results::reserve_completion(job, &data, places.is_some(), &[])?;
             let completed = job.time(|| match &data {
-                Stored::Dense(data) => model.fold_in(data.matrix()),
-                Stored::Sparse(data) => model.fold_in_sparse(data.matrix()),
+                Stored::Dense(data) => model.transform(data.matrix()),
+                Stored::Sparse(data) => model.transform_sparse(data.matrix()),
             })?;
             results::write_completion(job, &data, places.as_deref(), &completed)
         };
