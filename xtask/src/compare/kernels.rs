@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use classical::{Kernel, KernelCca, KernelLda, KernelPca, Mat, MatRef};
-use core_linalg::product::beside;
+use core_linalg::{product::beside, random::Random};
 
 use super::{
     classical_methods::{PAIRS, PIXELS, repeated_digits, sum_of_correlations},
@@ -15,7 +15,7 @@ use crate::labelled::{Labelled, mean};
 const FOR_USPS: Kernel = Kernel::Rbf(Some(0.004));
 const LANDMARKS: usize = 1000;
 /// The samples that are fitted. Those after them score the fit.
-const TRAINING_VIEWS: usize = 2500;
+const TRAINING_VIEWS: usize = 1200;
 const TRAINING_DIGITS: usize = 7291;
 
 /// The answer is a column of eigenvalues.
@@ -50,9 +50,9 @@ pub(super) fn nystroem(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<
 
 /// The views are the halves of MNIST digits. The answer is the scores of unseen ones.
 pub(super) fn halves() -> Result<Task> {
-    let digits = repeated_digits(5000)?;
-    // They come sorted by class.
-    let input = Mat::from_fn(5000, PIXELS, |i, j| digits[(i % 2500 * 2 + i / 2500, j)]);
+    let (digits, order) =
+        (repeated_digits(5000)?, Random::new(0).indices(5000, 2 * TRAINING_VIEWS));
+    let input = Mat::from_fn(order.len(), PIXELS, |i, j| digits[(order[i], j)]);
     let score = |_: MatRef<'_, f64>, scores: MatRef<'_, f64>| Ok(sum_of_correlations(scores));
     Ok(Task::new(input, "unseen correlations", |ours, peer| ours >= peer - 1e-3, score))
 }
@@ -79,9 +79,10 @@ pub(super) fn classes() -> Result<Task> {
     ))
 }
 
+/// The peer has no ridge, so ours is next to none.
 pub(super) fn lda(input: MatRef<'_, f64>, meter: &mut Meter) -> Result<Mat<f64>> {
     let (seen, unseen) = input.subcols(0, 256).split_at_row(TRAINING_DIGITS);
     let (method, labels) =
-        (KernelLda::new().kernel(FOR_USPS).landmarks(LANDMARKS), labels(input, 256));
+        (KernelLda::new().kernel(FOR_USPS).landmarks(LANDMARKS).ridge(1e-9), labels(input, 256));
     Ok(column(&meter.time(|| method.fit(seen, &labels[..TRAINING_DIGITS]))?.predict(unseen)?))
 }

@@ -4,7 +4,7 @@ use std::{f64::consts::FRAC_2_SQRT_PI, ops::Range};
 
 use core_linalg::{
     Dense, Error, Mat, MatRef, Real, Result, check,
-    faer::{Accum, MatMut},
+    faer::{Accum, MatMut, RowRef},
     product::{multiply, multiply_into},
     simd::{self, Pack, Simd, Tally},
 };
@@ -187,7 +187,7 @@ impl Anchors {
             };
             match *kernel {
                 Kernel::Rbf(gamma) => {
-                    let own = point.iter().map(|x| x * x).sum();
+                    let own = square(point.transpose());
                     simd::run(&Gaussian(gamma.unwrap_or(1.0), own), [squares], [values]);
                 }
                 Kernel::Laplacian(gamma) => {
@@ -236,7 +236,35 @@ impl Anchors {
 }
 
 pub(super) fn squares(samples: MatRef<'_, f64>) -> Vec<f64> {
-    samples.row_iter().map(|row| row.iter().map(|x| x * x).sum()).collect()
+    if samples.col_stride() == 1 {
+        return samples.row_iter().map(square).collect();
+    }
+    let mut sums = vec![0.0; samples.nrows()];
+    for column in samples.col_iter() {
+        sums.iter_mut().zip(column.iter()).for_each(|(sum, x)| *sum += x * x);
+    }
+    sums
+}
+
+fn square(point: RowRef<'_, f64>) -> f64 {
+    match point.try_as_row_major().map(|point| point.as_slice()) {
+        Some(values) => simd::run(&Squares, [values], []).sums[0],
+        None => point.iter().map(|x| x * x).sum(),
+    }
+}
+
+struct Squares;
+
+impl simd::Kernel<f64, 1, 0, 1> for Squares {
+    #[inline(always)]
+    fn apply<S: Simd>(
+        &self,
+        [x]: [Pack<f64, S>; 1],
+        []: &mut [Pack<f64, S>; 0],
+        tally: &mut Tally<Pack<f64, S>, 1>,
+    ) {
+        tally.add([x.squared()]);
+    }
 }
 
 /// From x·y to exp(−γ·‖x − y‖²). It holds γ and ‖y‖².

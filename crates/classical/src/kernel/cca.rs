@@ -1,7 +1,10 @@
 //! Kernel CCA: the linear method, with a ridge, on features.
 
 use core_linalg::{
-    Mat, Matrix, Real, Result, check, model_file::Model, model_methods, product::scale_columns,
+    Mat, Matrix, Real, Result, check,
+    model_file::Model,
+    model_methods,
+    product::{beside, scale_columns},
     random::DEFAULT_SEED,
 };
 use serde::{Deserialize, Serialize};
@@ -10,7 +13,7 @@ use super::{
     Features, Kernel,
     anchors::KernelMap,
     check_exact,
-    features::{BATCH, MOST_EXACT},
+    features::{BATCH, MOST_EXACT, moments_of},
     landmark_settings,
 };
 use crate::{
@@ -92,15 +95,23 @@ impl KernelCca {
             .map_err(|e| e.within("the second view"))?;
         let mut moments = Moments::new();
         for batch in runs(0..samples, BATCH) {
-            moments.update_pair(x.of(views[0], batch.clone()), y.of(views[1], batch))?;
+            moments.merge(&moments_of(batch, &|moments, part| {
+                moments.update_pair(x.drafts(views[0], part.clone()), y.drafts(views[1], part))
+            })?)?;
         }
-        let (joint, mean, split) = (moments.covariance()?, moments.mean(), x.anchors.count());
+        let (mean, split) = (moments.mean(), x.anchors.count());
+        let settled = |joint: Mat<f64>| {
+            let (own, other) = joint.split_at_col(split);
+            beside(x.settled(own.to_owned()).as_ref(), y.settled(other.to_owned()).as_ref())
+        };
+        let joint = settled(settled(moments.covariance()?).transpose().to_owned());
+        let mean = [x.settled_mean(&mean[..split]), y.settled_mean(&mean[split..])].concat();
         let ridges = [joint.get(..split, ..split), joint.get(split.., split..)]
             .map(|own| ridge * own.diagonal().column_vector().sum());
         let found = Pairs::new(joint.as_ref(), split, ridges)?.leading(Some(self.components))?;
 
         // By the scores, which do not depend on the choice of landmarks.
-        let first = x.of(views[0], 0..samples.min(BATCH));
+        let first = x.of(views[0], 0..samples.min(MOST_EXACT));
         let centred = Mat::from_fn(first.nrows(), split, |i, j| first[(i, j)] - mean[j]);
         let signs = signs(times(centred, &found.weights[0]).as_ref());
         let [a, b] =

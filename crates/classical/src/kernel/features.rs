@@ -14,7 +14,7 @@ use super::{
     Kernel,
     anchors::{Anchors, KernelMap, Space},
 };
-use crate::algebra::times;
+use crate::{Moments, algebra::times, blocks::fold};
 use crate::{algebra::largest, blocks::runs, data::Data};
 
 /// The default number of landmarks for input past a method's exact limit, and the most that can be asked for.
@@ -27,15 +27,23 @@ const POOL: (usize, usize) = (6, 4096);
 const ROUND: usize = 96;
 /// A sample that lies this near the span, squared and beside the longest, adds only rounding.
 const SPANNED: f64 = 1e-11;
+/// Whitening late squares the landmarks' condition number. Beside the kernel's largest value, it may
+/// put this much error into a variance.
+const MOST_LATE_ROUNDING: f64 = 1e-9;
 /// The columns of the triangular whitening that are applied at a time.
 const PANEL: usize = 256;
-/// The samples whose features are formed at a time.
-pub(super) const BATCH: usize = 8192;
+/// The samples whose features one thread forms at a time, and those of all threads.
+const PART: usize = 4096;
+pub(super) const BATCH: usize = 4 * PART;
 
 pub(crate) struct Features {
     pub(super) anchors: Anchors,
     /// L⁻¹ for the landmarks' own kernel matrix L·Lᵀ.
     whitening: Mat<f64>,
+    /// The samples among which the landmarks were picked, rising.
+    pub(super) pool: Vec<usize>,
+    /// Whether moments are taken of the kernel's values and whitened afterwards, which halves the work.
+    whitens_late: bool,
 }
 
 impl Features {
@@ -98,14 +106,39 @@ impl Features {
             if i >= k { factor[(picked[i], k)] } else { 0.0 }
         });
         let anchors = space.anchors(data, &Vec::from_iter(picked.iter().map(|&at| pool[at])));
-        Ok(Self { anchors, whitening: factor::invert_lower(lower.as_ref()) })
+        let whitening = factor::invert_lower(lower.as_ref());
+        let late_rounding = f64::EPSILON * whitening.squared_norm_l2() * floor / SPANNED;
+        let whitens_late = samples > 3 * picked.len() && late_rounding <= MOST_LATE_ROUNDING;
+        Ok(Self { anchors, whitening, pool, whitens_late })
     }
 
     /// The features of some `samples`, a row each.
     pub(crate) fn of(&self, data: Data<'_>, samples: Range<usize>) -> Mat<f64> {
+        self.settled(self.drafts(data, samples))
+    }
+
+    /// The rows of which moments are taken: the features, or what [`settled`](Self::settled) turns into them.
+    pub(super) fn drafts(&self, data: Data<'_>, samples: Range<usize>) -> Mat<f64> {
         let values = self
             .anchors
             .values(data.read(samples, &self.anchors.space.frame, &mut Vec::new()).as_ref());
+        if self.whitens_late { values } else { self.whitened(values.as_ref()) }
+    }
+
+    /// The features for rows of drafts, or for means of them.
+    pub(super) fn settled(&self, drafts: Mat<f64>) -> Mat<f64> {
+        if self.whitens_late { self.whitened(drafts.as_ref()) } else { drafts }
+    }
+
+    pub(super) fn settled_mean(&self, mean: &[f64]) -> Vec<f64> {
+        self.settled(Mat::from_fn(1, mean.len(), |_, j| mean[j])).row(0).iter().copied().collect()
+    }
+
+    pub(super) fn settled_covariance(&self, covariance: Mat<f64>) -> Mat<f64> {
+        self.settled(self.settled(covariance).transpose().to_owned())
+    }
+
+    fn whitened(&self, values: MatRef<'_, f64>) -> Mat<f64> {
         let mut features = Mat::zeros(values.nrows(), values.ncols());
         for panel in runs(0..values.ncols(), PANEL) {
             let weights = self.whitening.get(panel.clone(), ..panel.end).transpose();
@@ -167,4 +200,19 @@ fn pivot(mut gram: Mat<f64>, floor: f64) -> (Vec<usize>, Mat<f64>) {
     }
     weights.truncate(size, kept.len());
     (kept, weights)
+}
+
+/// The moments of some `samples`, from parts that threads `add` to moments of their own.
+pub(super) fn moments_of(
+    samples: Range<usize>,
+    add: &(dyn Fn(&mut Moments, Range<usize>) -> Result<()> + Sync),
+) -> Result<Moments> {
+    let of_part = |part| {
+        let mut moments = Moments::new();
+        add(&mut moments, part).map(|()| moments)
+    };
+    fold(samples, PART, &of_part, &|low, high| {
+        let mut moments = low?;
+        moments.merge(&high?).map(|()| moments)
+    })
 }

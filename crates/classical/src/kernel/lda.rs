@@ -10,7 +10,7 @@ use super::{
     Features, Kernel,
     anchors::KernelMap,
     check_exact,
-    features::{BATCH, MOST_EXACT},
+    features::{BATCH, MOST_EXACT, moments_of},
     landmark_settings,
 };
 use crate::{
@@ -93,7 +93,9 @@ impl KernelLda {
         let (features, mut moments) =
             (Features::new(data, &self.kernel, self.landmarks, self.seed)?, Moments::new());
         for batch in runs(0..data.samples(), BATCH) {
-            moments.update_labelled(features.of(data, batch.clone()), &labels[batch])?;
+            moments.merge(&moments_of(batch, &|moments, part| {
+                moments.update_labelled(features.drafts(data, part.clone()), &labels[part])
+            })?)?;
         }
         let (scatter, summary) = (moments.scatter()?, moments.scatter()?.summary());
         check_classes(scatter.classes.len())?;
@@ -101,17 +103,20 @@ impl KernelLda {
         let root = (summary.weight - scatter.classes.len() as f64).max(1.0).sqrt();
         let within =
             symmetric(scatter.within(), &Vec::from_iter(units.iter().map(|unit| unit / root)));
-        let ridge = check::positive("ridge", self.ridge)?
-            * summary.deviations.iter().map(|d| d * d).sum::<f64>();
+        let within = features.settled_covariance(within);
+        let means = features.settled(scale_columns(scatter.centred_means().as_ref(), &units));
+        let between = means
+            .row_iter()
+            .zip(&scatter.classes)
+            .map(|(mean, class)| class.weight * mean.iter().map(|x| x * x).sum::<f64>());
+        let squares = root * root * within.diagonal().column_vector().sum() + between.sum::<f64>();
+        let ridge = check::positive("ridge", self.ridge)? * squares / summary.weight;
         let whitening =
             factor::inverse_cholesky(with_ridge(within.as_ref(), ridge).as_ref(), 1e-15)?;
-        let means: Mat<f64> = scale_columns(scatter.centred_means().as_ref(), &units);
         let (classifier, directions) =
             Classifier::new(whitening.as_ref(), means.as_ref(), &scatter.sizes(), self.components)?;
-        Ok(KernelLdaModel {
-            scores: features.into_map(&summary.mean, directions.as_ref()),
-            classifier,
-        })
+        let mean = features.settled_mean(&summary.mean);
+        Ok(KernelLdaModel { scores: features.into_map(&mean, directions.as_ref()), classifier })
     }
 }
 

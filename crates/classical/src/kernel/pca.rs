@@ -1,12 +1,13 @@
 //! Kernel PCA.
 
+use crate::algebra::{inverse, times};
 use core_linalg::{
     Control, Dense, Error, Mat, MatRef, Matrix, Monitor, Real, Report, Result, check,
     factor::Eigen,
     faer::Scale,
     model_file::Model,
     model_methods,
-    product::{multiply, scale_columns},
+    product::{beside, multiply, scale_columns},
     random::DEFAULT_SEED,
 };
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use super::{
     Features, Kernel,
     anchors::{KernelMap, Space, TILE},
     check_exact,
-    features::BATCH,
+    features::{BATCH, moments_of},
     landmark_settings,
     triangle::Triangle,
 };
@@ -181,7 +182,8 @@ impl KernelPca {
         let scores = scale_columns(weights.as_ref(), &eigenvalues);
         let map = KernelMap { anchors, weights: Dense::copy_of(weights.as_ref()), offset };
         let centre = vec![(size as f64).recip(); size];
-        let model = KernelPcaModel::new(map, eigenvalues, centre, (data, scores), negative, report);
+        let model =
+            KernelPcaModel::new(map, eigenvalues, centre, (data, scores), negative, report)?;
         monitor.finish(model.report.clone(), model)
     }
 
@@ -197,19 +199,26 @@ impl KernelPca {
             (Monitor::start("kernel PCA", control, None, usize::MAX)?, None);
         for batch in runs(0..data.samples(), BATCH) {
             if stop.is_none() {
-                moments.update(features.of(data, batch.clone()))?;
+                moments.merge(&moments_of(batch.clone(), &|moments, part| {
+                    moments.update(features.drafts(data, part))
+                })?)?;
                 stop = monitor.advance(batch.end as f64 / data.samples() as f64, 0.0);
             }
         }
-        let (mean, count) = (moments.mean(), lanczos.count.min(features.anchors.count()));
-        let Eigen { values, vectors } =
-            Lanczos { count, ..lanczos }.of_dense(moments.covariance()?.as_ref(), None)?;
+        let (mean, count) =
+            (features.settled_mean(&moments.mean()), lanczos.count.min(features.anchors.count()));
+        let Eigen { values, vectors } = Lanczos { count, ..lanczos }
+            .of_dense(features.settled_covariance(moments.covariance()?).as_ref(), None)?;
         let null = 1e-10 * (values[0] + mean.iter().map(|x| x * x).sum::<f64>());
         let eigenvalues = positive(&values[..count], null, data.samples() as f64 - 1.0)?;
         let centre = features
             .lift(MatRef::from_column_major_slice(&mean, mean.len(), 1))
             .col_as_slice(0)
             .into();
+        // The pool holds every landmark, so it is enough to settle the signs and the pre-images.
+        let pool =
+            Mat::from_fn(data.features(), features.pool.len(), |j, i| data.at(features.pool[i], j));
+        let data = Data::new(pool.transpose())?;
         let mut map = features.into_map(&mean, vectors.subcols(0, eigenvalues.len()));
 
         let scores = map.scores(data);
@@ -218,14 +227,14 @@ impl KernelPca {
             Dense::copy_of(scale_columns::<f64, f64>(map.weights.view(), &signs).as_ref());
         map.offset.iter_mut().zip(&signs).for_each(|(offset, sign)| *offset *= sign);
         let report = monitor.report(stop.unwrap_or(core_linalg::Stop::Completed), 0.0);
-        Ok(KernelPcaModel::new(
+        KernelPcaModel::new(
             map,
             eigenvalues,
             centre,
             (data, scale_columns(scores.as_ref(), &signs)),
             None,
             report,
-        ))
+        )
     }
 }
 
@@ -253,14 +262,11 @@ impl KernelPcaModel {
         (data, scores): (Data<'_>, Mat<f64>),
         negative: Option<f64>,
         report: Report,
-    ) -> Self {
-        // The scores are centred and orthogonal, so each is regressed on by itself.
-        let share = |i, k: usize| {
-            k.checked_sub(1)
-                .map_or((data.samples() as f64).recip(), |k| scores[(i, k)] / eigenvalues[k])
-        };
-        let (shares, Space { kernel, frame }) =
-            (Mat::from_fn(data.samples(), 1 + eigenvalues.len(), share), &map.anchors.space);
+    ) -> Result<Self> {
+        // Least squares of the samples on a constant and their scores.
+        let terms = beside(Mat::ones(data.samples(), 1).as_ref(), scores.as_ref());
+        let shares = times(&terms, inverse(cross(terms.as_ref(), terms.as_ref()).as_ref())?);
+        let Space { kernel, frame } = &map.anchors.space;
         let regression = (!matches!(kernel, Kernel::Precomputed)).then(|| {
             let part = |run: std::ops::Range<usize>| {
                 cross(data.read(run.clone(), frame, &mut Vec::new()).as_ref(), shares.get(run, ..))
@@ -271,7 +277,7 @@ impl KernelPcaModel {
             )
         });
         let report = Report { rank: Some(eigenvalues.len()), ..report };
-        Self { map, eigenvalues, centre, regression, negative, report }
+        Ok(Self { map, eigenvalues, centre, regression, negative, report })
     }
 
     /// The eigenvalues of the centred kernel matrix, falling.
@@ -328,8 +334,7 @@ impl KernelPcaModel {
                 "one on samples, for pre-images",
             ));
         };
-        let with_one =
-            core_linalg::product::beside(Mat::ones(scores.nrows(), 1).as_ref(), scores.as_ref());
+        let with_one = beside(Mat::ones(scores.nrows(), 1).as_ref(), scores.as_ref());
         let mut points = multiply(with_one.as_ref(), regression.view().transpose());
         if matches!(self.map.anchors.space.kernel, Kernel::Rbf(_)) {
             for_blocks(points.as_mut(), 0, TILE / 4, &|first, out| {

@@ -1,11 +1,11 @@
 //! PCA of a stream with too many features for a covariance matrix (Ross, Lim, Lin and Yang 2008).
 
 use core_linalg::{
-    Dense, Error, Mat, Matrix, Missing, Real, Result, check,
-    factor::{self, Svd},
+    Dense, Error, Mat, MatRef, Matrix, Missing, Real, Result, check,
+    factor::{self, Eigen, Svd},
     model_file::Model,
     model_methods,
-    product::scale_columns,
+    product::{gram, multiply, scale_columns},
 };
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,10 @@ use crate::{blocks::runs, data::Data, frame::Frame, moments::Summary, valid};
 
 /// Directions kept beyond twice the count, since what is dropped never comes back.
 const SPARE: usize = 10;
+/// Sums of squares in this range have lost nothing to underflow or overflow.
+const SAFE_SQUARES: std::ops::Range<f64> = 1e-250..1e250;
+/// The Gram matrix can tell which directions to keep if the weakest has this share of the largest variance.
+const WEAKEST_BY_GRAM: f64 = 1e-8;
 
 /// PCA from batches, in memory linear in the features.
 ///
@@ -107,8 +111,9 @@ impl IncrementalPca {
             Frame { origin: seen.first.clone(), ..Frame::identity(features) },
             2 * self.components + SPARE,
         );
+        let (mut buffer, mut joint) = (Vec::new(), Mat::new());
         for samples in runs(0..data.samples(), 2 * kept) {
-            seen.absorb(data.read(samples, &frame, &mut Vec::new()).as_ref(), kept)?;
+            seen.absorb(data.read(samples, &frame, &mut buffer).as_ref(), kept, &mut joint)?;
         }
         self.seen = Some(Sketch { rounding: seen.rounding.max(data.rounding()), ..seen });
         Ok(())
@@ -116,28 +121,63 @@ impl IncrementalPca {
 }
 
 impl Sketch {
-    /// The SVD of the old axes beside the centred batch and the move of the mean.
-    fn absorb(&mut self, batch: crate::MatRef<'_, f64>, kept: usize) -> Result<()> {
+    /// Keeps the strongest directions of the old axes, the centred batch and the move of the mean.
+    fn absorb(&mut self, batch: MatRef<'_, f64>, kept: usize, joint: &mut Mat<f64>) -> Result<()> {
         let ((count, features), old) = (batch.shape(), self.axes.view());
         let (total, rank) = (self.weight + count as f64, old.ncols());
-        let mean = Vec::from_iter(batch.col_iter().map(|column| column.sum() / count as f64));
+        joint.resize_with(features, rank + count + 1, |_, _| 0.0);
+        joint.subcols_mut(0, rank).copy_from(old);
+        joint.subcols_mut(rank, count).copy_from(batch.transpose());
+        let mut mean = vec![0.0; features];
+        for k in rank..rank + count {
+            mean.iter_mut()
+                .zip(joint.col_as_slice(k))
+                .for_each(|(mean, x)| *mean += x / count as f64);
+        }
+        for k in rank..rank + count {
+            joint.col_as_slice_mut(k).iter_mut().zip(&mean).for_each(|(x, mean)| *x -= mean);
+        }
         let pull = (self.weight * count as f64 / total).sqrt();
-        let joint = Mat::from_fn(features, rank + count + 1, |j, k| match k.checked_sub(rank) {
-            None => old[(j, k)],
-            Some(i) if i < count => batch[(i, j)] - mean[j],
-            Some(_) => pull * (mean[j] - self.offset[j]),
-        });
-        let Svd { left, values, .. } = factor::svd(joint.as_ref())?;
-        let axes: Mat<f64> = scale_columns(left.as_ref(), &values[..kept.min(values.len())]);
         for (j, mean) in mean.into_iter().enumerate() {
-            // faer's norm of a strided row can overflow.
-            self.lengths[j] =
-                joint.get(j, rank..).iter().fold(self.lengths[j], |sum, &x| sum.hypot(x));
+            joint[(j, rank + count)] = pull * (mean - self.offset[j]);
             self.offset[j] += (mean - self.offset[j]) * count as f64 / total;
         }
-        (self.weight, self.axes) = (total, Dense::copy_of(axes.as_ref()));
+        self.lengthen(joint, rank);
+        (self.weight, self.axes) =
+            (total, Dense::copy_of(strongest(joint.as_ref(), kept)?.as_ref()));
         Ok(())
     }
+
+    /// Adds the squares of the columns from `first` on to those of the lengths.
+    fn lengthen(&mut self, joint: &Mat<f64>, first: usize) {
+        let mut squares = vec![0.0; joint.nrows()];
+        for k in first..joint.ncols() {
+            squares.iter_mut().zip(joint.col_as_slice(k)).for_each(|(sum, x)| *sum += x * x);
+        }
+        for (j, (length, squares)) in self.lengths.iter_mut().zip(squares).enumerate() {
+            *length = if SAFE_SQUARES.contains(&squares) {
+                length.hypot(squares.sqrt())
+            } else {
+                joint.get(j, first..).iter().fold(*length, |sum, &x| sum.hypot(x))
+            };
+        }
+    }
+}
+
+/// The first `kept` left singular vectors of `joint`, times their values.
+fn strongest(joint: MatRef<'_, f64>, kept: usize) -> Result<Mat<f64>> {
+    let (features, columns) = joint.shape();
+    if kept < columns && columns < features {
+        let products = gram(joint.transpose());
+        if SAFE_SQUARES.contains(&products.diagonal().column_vector().sum()) {
+            let Eigen { values, vectors } = factor::symmetric_eigen(products.as_ref())?;
+            if values[kept - 1] > WEAKEST_BY_GRAM * values[0] {
+                return Ok(multiply(joint, vectors.subcols(0, kept)));
+            }
+        }
+    }
+    let Svd { left, values, .. } = factor::svd(joint)?;
+    Ok(scale_columns(left.as_ref(), &values[..kept.min(values.len())]))
 }
 
 impl Model for IncrementalPca {

@@ -3,7 +3,7 @@
 
 use core_linalg::{
     Real,
-    simd::{self, Pack, Padded, Simd, WithSimd, dot},
+    simd::{self, Pack, Padded, Simd, WithSimd},
 };
 
 /// The signals that use an atom: each one's row, and the place of its weight.
@@ -35,18 +35,6 @@ impl<T: Real> RankOne<'_, T> {
         simd::dispatch(Apply { fit: self, users, residuals, weights });
     }
 
-    /// The drop in the squared error if each user may take the candidate in place of the old atom.
-    /// No entry may be missing.
-    pub(crate) fn gain(self, users: Users<'_>, residuals: &Padded<T>, weights: &[T]) -> f64 {
-        let cosine = dot(self.old, self.new);
-        let gain = |&(row, place): &(u32, u32)| {
-            let weight = weights[place as usize].widen();
-            let best = dot(&residuals[row as usize], self.new) + weight * cosine;
-            (best * best - weight * weight).max(0.0)
-        };
-        users.iter().map(gain).sum()
-    }
-
     /// The weight that fits the candidate best to one row of E.
     #[inline(always)]
     fn best_weight<S: Simd>(self, simd: S, residual: &[T], weight: T) -> T {
@@ -71,6 +59,16 @@ impl<T: Real> RankOne<'_, T> {
     }
 }
 
+/// Asks for the residual of a user some places after the one at `index`. They lie far apart, where the
+/// processor cannot foresee them.
+#[inline(always)]
+fn fetch_ahead<T: Real>(users: Users<'_>, index: usize, residuals: &Padded<T>) {
+    if let Some(&(row, _)) = users.get(index + 4) {
+        let residual = &residuals[row as usize];
+        simd::prefetch(&residual[..residual.len().min(8 * Padded::<T>::LINE)]);
+    }
+}
+
 /// Users whose weights are found together, so that their reads from memory overlap.
 const GROUP: usize = 16;
 
@@ -89,9 +87,10 @@ impl<T: Real> WithSimd for Gather<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         let (zero, stride) = (Pack::<T, S>::zero(simd), self.fit.old.len());
         let (products, energies) = self.sums.split_at_mut(stride);
-        for users in self.users.chunks(GROUP) {
+        for (first, users) in (0..).step_by(GROUP).zip(self.users.chunks(GROUP)) {
             let mut group = [(self.fit.old, T::zero(), T::zero()); GROUP];
-            for (member, &(row, place)) in group.iter_mut().zip(users) {
+            for (index, (member, &(row, place))) in (first..).zip(group.iter_mut().zip(users)) {
+                fetch_ahead(self.users, index, self.residuals);
                 let (residual, weight) =
                     (&self.residuals[row as usize], self.weights[place as usize]);
                 *member = (residual, weight, self.fit.best_weight(simd, residual, weight));

@@ -1,7 +1,6 @@
 //! The way out of K-SVD's usual trap: one atom stands between two true ones, while another does little.
 
-use core_linalg::{Real, product::multiply, simd::Padded};
-use rayon::prelude::*;
+use core_linalg::{Real, parallel, product::multiply, simd::Padded};
 
 use super::{renewal::Usage, sweep::Sweep};
 
@@ -31,9 +30,12 @@ pub(super) fn split<T: Real>(
     let mut losses: Vec<_> = present().filter(|&atom| atom >= fixed).map(loss).collect();
     losses.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-    let companion = |atom| sweep.companion(atom, &atoms[atom]).map(|(gain, new)| (gain, atom, new));
-    let mut gains: Vec<_> =
-        Vec::from_iter(present()).into_par_iter().filter_map(companion).collect();
+    let companions = parallel::map(0..count, |atom| {
+        sweep.companion(atom, &atoms[atom]).filter(|_| !is_gone[atom])
+    });
+    let gains = sweep.gains(atoms, &companions).into_iter().zip(companions).enumerate();
+    let mut gains =
+        Vec::from_iter(gains.filter_map(|(atom, (gain, new))| Some((gain, atom, new?))));
     gains.retain(|(gain, atom, _)| *gain > T::EPS.sqrt() * usage.0[*atom].1);
     gains.sort_by(|a, b| b.0.total_cmp(&a.0));
 

@@ -1,9 +1,9 @@
 //! The codes and residuals of all training signals, and the updates of the atoms that they allow.
 
 use core_linalg::{
-    Mat, Real, Result, factor,
+    Mat, Real, Result, factor, parallel,
     product::{multiply, scaled},
-    simd::{Padded, add_multiple},
+    simd::{Padded, add_multiple, dot},
 };
 use rayon::prelude::*;
 
@@ -134,9 +134,9 @@ impl<T: Real> Sweep<T> {
         Ok(())
     }
 
-    /// A second atom for the users of `atom`, and how much it would lower their squared error: what
-    /// the atom would have to be for the worst-fitted of them.
-    pub(super) fn companion(&self, atom: usize, old: &[T]) -> Option<(f64, Padded<T>)> {
+    /// A second atom for the users of `atom`, if it has any: what the atom would have to be for the
+    /// worst-fitted of them.
+    pub(super) fn companion(&self, atom: usize, old: &[T]) -> Option<Padded<T>> {
         let users = self
             .parts
             .iter()
@@ -147,10 +147,31 @@ impl<T: Real> Sweep<T> {
         new[0].copy_from_slice(&batch.residuals[row as usize]);
         add_multiple(&mut new[0], batch.weights[place as usize], old);
         normalize(&mut new[0]);
-        let fit = RankOne { old, new: &new[0], masked: false };
-        let gain =
-            |part: &Part<T>| fit.gain(part.users(atom), &part.batch.residuals, &part.batch.weights);
-        Some((self.parts.iter().map(gain).sum(), new))
+        Some(new)
+    }
+
+    /// For each atom, the drop in the squared error if each of its users may take its companion
+    /// instead. Signal by signal, so that each residual is read once. No entry may be missing.
+    pub(super) fn gains(&self, atoms: &Padded<T>, companions: &[Option<Padded<T>>]) -> Vec<f64> {
+        let with_cosine = |atom: usize| {
+            companions[atom].as_ref().map(|new| (&new[0], dot(&atoms[atom], &new[0])))
+        };
+        let companions = Vec::from_iter((0..companions.len()).map(with_cosine));
+        let of_batch = |batch: &Batch<T>| {
+            let mut gains = vec![0.0; companions.len()];
+            for row in 0..batch.rows() {
+                let (used, weights) = batch.code(row);
+                for (&atom, weight) in used.iter().zip(weights.iter().map(|weight| weight.widen()))
+                {
+                    let Some((new, cosine)) = companions[atom as usize] else { continue };
+                    let best = dot(&batch.residuals[row], new) + weight * cosine;
+                    gains[atom as usize] += (best * best - weight * weight).max(0.0);
+                }
+            }
+            gains
+        };
+        let parts = parallel::map(self.batches(), of_batch);
+        (0..companions.len()).map(|atom| parts.iter().map(|gains| gains[atom]).sum()).collect()
     }
 
     /// The unit atom that fits its users best, by power iteration from the `old` one.
