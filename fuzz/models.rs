@@ -44,7 +44,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         low_rank::IrpcaModel<f64> => split,
         low_rank::LrrModel<f64> => transform,
         low_rank::OutlierModel<f64> => transform,
-        low_rank::CompletionModel<f64> => fold_in,
+        low_rank::CompletionModel<f64> => transform,
         sparse_coding::Encoder<f64> => transform,
         sparse_coding::OnlineLearner<f64> => learn,
     }

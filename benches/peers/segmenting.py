@@ -26,7 +26,7 @@ def superpixels(data: Matrix) -> Job[list[Matrix]]:
     """Run SLIC on each row, for as many rounds as ours."""
     from skimage.segmentation import slic
 
-    singles = images(data.astype(np.float32))  # type: ignore[arg-type]
+    singles = images(data.astype(np.float32))
     return Job(
         lambda: [np.ravel(slic(image, 400, max_num_iter=5)) for image in singles],
         np.vstack,

@@ -15,6 +15,7 @@ mod motion;
 mod page;
 mod photographs;
 mod reproduce;
+mod scaling;
 mod standalone;
 mod tools;
 mod workspace;
@@ -39,6 +40,8 @@ enum Task {
     Compare(compare::Args),
     /// Measure and record the benchmarks, and compare them with another revision
     Bench(bench::Args),
+    /// Time each command on other sizes, layouts, precisions and thread counts (Linux only)
+    Scaling(scaling::Args),
     /// Check that each crate works alone, packaged and from git, and run cargo-deny
     Standalone(standalone::Args),
     /// Run the checks of continuous integration
@@ -54,6 +57,7 @@ fn main() -> std::process::ExitCode {
         Task::Data(args) => data::run(&args),
         Task::Compare(args) => compare::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Scaling(args) => scaling::run(&args),
         Task::Standalone(args) => standalone::run(&args),
         Task::Ci(args) => checks::run(&args),
         Task::Measure(args) => compare::measure(&args),

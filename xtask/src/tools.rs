@@ -1,4 +1,4 @@
-//! Programs that the tasks build for themselves, under `target/tools`.
+//! Programs that the tasks install for themselves, under `target`.
 
 use std::{
     path::{Path, PathBuf},
@@ -18,6 +18,18 @@ pub(crate) fn gungraun_runner(root: &Path) -> Result<PathBuf> {
 
 pub(crate) fn cargo_deny() -> Result<Command> {
     install("cargo-deny", "0.22.3").map(Command::new)
+}
+
+/// The Python of an environment that has the peers, at their pinned versions.
+pub(crate) fn python() -> Result<PathBuf> {
+    let folder = target_folder("peers")?;
+    let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    if !python.exists() {
+        run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
+    }
+    let install =
+        "-m pip install --quiet --disable-pip-version-check -r benches/peers/requirements.txt";
+    run(Command::new(&python).args(install.split(' '))).map(|()| python)
 }
 
 fn install(name: &str, version: &str) -> Result<PathBuf> {

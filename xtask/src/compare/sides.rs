@@ -12,7 +12,10 @@ use matrix_io::{Format, Reader, write_matrix};
 use serde::{Deserialize, Serialize};
 
 use super::{limits::ProductCounter, workloads::WORKLOADS};
-use crate::workspace::{self, output, run};
+use crate::{
+    tools::python,
+    workspace::{self, output, run},
+};
 
 pub(super) const THREADS: usize = 2;
 const PEERS: &str = "benches/peers/peers.py";
@@ -43,15 +46,9 @@ pub(super) enum Side {
 }
 
 impl Side {
-    /// The peers, installed at their pinned versions in an environment of their own. The OpenBLAS
-    /// in SPAMS does not know recent processors, so each set of kernels that can run is offered too.
+    /// The OpenBLAS in SPAMS does not know recent processors, so each set of kernels that can run is offered too.
     pub(super) fn peers() -> Result<Vec<Self>> {
-        let (folder, python) = (workspace::target_folder("peers")?, python()?);
-        if !python.exists() {
-            run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
-        }
-        let install = ["-m", "pip", "install", "--quiet", "-r", "benches/peers/requirements.txt"];
-        run(Command::new(&python).args(install))?;
+        let python = python()?;
         let choices = [None].into_iter().chain(usable_kernels().map(Some));
         Ok(choices.map(|kernels| Self::Peer { python: python.clone(), kernels }).collect())
     }
@@ -74,14 +71,6 @@ impl Side {
         }
         Ok(serde_json::from_slice(&output(&mut command)?)?)
     }
-}
-
-fn python() -> Result<PathBuf> {
-    Ok(workspace::target_folder("peers")?.join(if cfg!(windows) {
-        "Scripts/python.exe"
-    } else {
-        "bin/python"
-    }))
 }
 
 /// The 5,000 MNIST digits that one of the peers' packages ships, each followed by its label.

@@ -144,3 +144,38 @@ fn limits_name_the_way_out() {
     let folder = tempfile::tempdir().unwrap();
     assert!(own.save(folder.path().join("model")).unwrap_err().to_string().contains("your own"));
 }
+
+#[test]
+fn landmarks_give_the_linear_methods_over_many_batches() {
+    let labels = Vec::from_iter((0..20_000).map(|i| i % 3));
+    let mixed = normal(20_000, 6, 0) * normal(6, 6, 1);
+    let data = Mat::from_fn(20_000, 6, |i, j| 50.0 + mixed[(i, j)] + ((labels[i] + j) % 3) as f64);
+
+    let pca = KernelPca::new(6).kernel(Kernel::Linear).landmarks(20).fit(&data).unwrap();
+    let values = classical::Pca::new().fit(&data).unwrap().singular_values();
+    assert_near(pca.eigenvalues(), &Vec::from_iter(values.iter().map(|value| value * value)), 1e-8);
+    assert_small(pca.inverse_transform(pca.transform(&data).unwrap()).unwrap() - &data, 1e-7);
+
+    let (x, y) = data.split_at_col(3);
+    let cca =
+        KernelCca::new(3).kernel(Kernel::Linear).landmarks(20).ridge(1e-12).fit(x, y).unwrap();
+    assert_near(cca.correlations(), Cca::new().fit(x, y).unwrap().correlations(), 1e-7);
+
+    let lda =
+        KernelLda::new().kernel(Kernel::Linear).landmarks(20).ridge(1e-12).fit(&data, &labels);
+    let linear = classical::Lda::new().fit(&data, &labels).unwrap();
+    assert_eq!(lda.unwrap().predict(&data).unwrap(), linear.predict(&data).unwrap());
+}
+
+#[test]
+fn every_exact_form_has_an_adjustable_limit() {
+    let (data, labels) = (normal(11, 2, 0), Vec::from_iter((0..11).map(|i| i % 2)));
+    for refusal in [
+        KernelPca::new(1).max_samples(10).fit(&data).unwrap_err(),
+        KernelCca::new(1).max_samples(10).fit(&data, &data).unwrap_err(),
+        KernelLda::new().max_samples(10).fit(&data, &labels).unwrap_err(),
+    ] {
+        assert!(refusal.to_string().contains("use landmarks"), "{refusal}");
+    }
+    assert!(KernelLda::new().max_samples(10).landmarks(5).fit(&data, &labels).is_ok());
+}

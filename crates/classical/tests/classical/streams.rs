@@ -64,3 +64,24 @@ fn the_incremental_form_follows_a_falling_spectrum() {
     (0..4).for_each(|batch| sketch.update(data.subrows(100 * batch, 100)).unwrap());
     assert_near(&sketch.model().unwrap().singular_values(), &values[..5], 1e-4);
 }
+
+#[test]
+fn a_weight_counts_as_so_many_copies() {
+    let (data, mut weighted) = (normal(3, 2, 0), Moments::new());
+    weighted.update_weighted(&data, &[1.0, 2.0, 3.0]).unwrap();
+    let copies = Mat::from_fn(6, 2, |i, j| data[([0, 1, 1, 2, 2, 2][i], j)]);
+    assert_small(weighted.covariance().unwrap() - covariance(&copies, &copies), 1e-12);
+}
+
+#[test]
+fn the_incremental_form_keeps_faint_components() {
+    let values = [1.0, 1e-3, 1e-6, 1e-9];
+    let (data, mut sketch) = (planted((200, 300), &values, 0).0, IncrementalPca::new(4));
+    sketch.update(&data).unwrap();
+    let found = sketch.model().unwrap().singular_values();
+    assert_near(
+        &Vec::from_iter(found.iter().zip(values).map(|(found, value)| found / value)),
+        &[1.0; 4],
+        1e-5,
+    );
+}

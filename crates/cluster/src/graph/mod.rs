@@ -7,7 +7,6 @@ mod spectrum;
 use core_linalg::{
     Control, Error, Mat, Matrix, Missing, Real, Result, Sparse, Stages, binary_scale, check,
 };
-use rayon::prelude::*;
 
 pub use affinity::Affinity;
 pub(crate) use affinity::{Linker, by_cosines, linker_settings, self_tuning};

@@ -6,7 +6,6 @@ use std::{
 };
 
 use faer::{MatMut, MatRef};
-use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use crate::{Dense, Missing, Real, check, memory, parallel};

@@ -9,7 +9,6 @@ use std::{
 };
 
 use faer::{Accum, Mat, MatMut, MatRef, unzip, zip};
-use rayon::prelude::*;
 
 use crate::{
     Real, Result,

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use faer::{Accum, Mat, MatMut, MatRef};
-use rayon::prelude::*;
 
 use super::{
     Route, Rule,

@@ -90,3 +90,14 @@ fn bad_pixels_are_named() {
     assert!(message(&[0.0; 4], (5, 1, 1)).contains("number of values"));
     assert!(message(&[], (0, 4, 1)).contains("number of pixels"));
 }
+
+#[test]
+fn a_cancelled_fit_says_so_and_still_has_regions() {
+    let (values, flag) = (scene(1).0, std::sync::atomic::AtomicBool::new(true));
+    let (image, control) = (
+        Pixels::new(&values, (120, 160, 3)).unwrap(),
+        segmentation::Control::new().cancel_on(&flag),
+    );
+    let found = Segmenter::new().segments(3).fit_with(image, &control).unwrap();
+    assert_eq!((found.report().stop, found.regions().count()), (segmentation::Stop::Cancelled, 3));
+}
