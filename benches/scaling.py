@@ -98,7 +98,7 @@ METHODS: list[tuple[str, Maker, int, str]] = [
     ("irpca", spiked, 20_000, "irpca x.npy"),
     ("lrr", flats, 100_000, "lrr x.npy"),
     ("outliers", mixed, 100_000, "outliers x.npy"),
-    ("complete", gappy, 100_000, "complete x.npy --missing nan"),
+    ("complete", gappy, 100_000, "complete x.npy --missing"),
     ("omp", mixed, 200_000, "encode x.npy --dictionary atoms.npy --sparsity K"),
     ("lasso", mixed, 100_000, "encode x.npy --dictionary atoms.npy --lasso 3"),
     ("learn", flats, 100_000, "learn x.npy --atoms K --sparsity 1"),
@@ -106,7 +106,7 @@ METHODS: list[tuple[str, Maker, int, str]] = [
     ("spectral", flats, 100_000, "cluster x.npy --method spectral --clusters K"),
     ("auto", flats, 100_000, "cluster x.npy --clusters K"),
     ("denoise", scene, 50_000, "denoise x.npy"),
-    ("inpaint", scratched, 10_000, "inpaint x.npy --missing nan"),
+    ("inpaint", scratched, 10_000, "inpaint x.npy"),
     ("segment", scene, 50_000, "segment x.npy"),
 ]
 

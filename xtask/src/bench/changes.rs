@@ -19,6 +19,9 @@ pub(super) struct Changes {
     table: Table,
     notes: Vec<String>,
     pub(super) regressions: Vec<String>,
+    /// The counted cases that both runs have, and those that only one has.
+    pub(super) compared: usize,
+    pub(super) unmatched: usize,
 }
 
 impl Changes {
@@ -64,7 +67,9 @@ impl Changes {
             .iter()
             .filter(|(name, case)| case.counts.is_some() && !new.cases.contains_key(*name));
         notes.extend(gone.map(|(name, _)| format!("{name} is gone.")));
-        Self { table, notes, regressions }
+        let counted =
+            old.cases.values().chain(new.cases.values()).filter(|case| case.counts.is_some());
+        Self { table, notes, regressions, compared, unmatched: counted.count() - 2 * compared }
     }
 }
 
@@ -153,5 +158,11 @@ mod tests {
         let (none, one) = (Run::default(), run(1000, 20, 0.5, 1.0));
         assert!(Changes::between(&none, &one).to_string().contains("| new "));
         assert!(Changes::between(&one, &none).to_string().contains("case is gone"));
+        for (old, new, expected) in
+            [(&none, &one, (0, 1)), (&one, &none, (0, 1)), (&one, &one, (1, 0))]
+        {
+            let changes = Changes::between(old, new);
+            assert_eq!((changes.compared, changes.unmatched), expected);
+        }
     }
 }

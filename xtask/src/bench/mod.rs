@@ -32,8 +32,8 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "quick")]
     no_counts: bool,
 
-    /// Also write the run to this file
-    #[arg(long, value_name = "FILE")]
+    /// Also write the run, of all cases, to this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["filter", "no_counts"])]
     save: Option<PathBuf>,
 
     /// The folder of the recorded runs and their page [default: target/bench/runs]
@@ -57,6 +57,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     args.save.iter().try_for_each(|path| new.save(path))?;
     eprintln!("history: {}", history::write_page(&folder)?.display());
 
+    let is_baseline = file.is_some();
     let Some(mut old) = file.or(runs.pop()) else {
         println!("{}", new.table());
         return Ok(());
@@ -65,6 +66,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let changes = Changes::between(&old, &new);
     println!("{changes}");
     ensure!(changes.regressions.is_empty(), "regressed: {}", changes.regressions.join(", "));
+    ensure!(args.no_counts || changes.compared > 0, "the two runs have no counted case in common");
+    ensure!(
+        args.no_counts || !is_baseline || changes.unmatched == 0,
+        "the recorded run has other cases; replace it by `cargo xtask bench --quick --save FILE`"
+    );
     Ok(())
 }
 

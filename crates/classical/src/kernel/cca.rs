@@ -13,7 +13,7 @@ use super::{
     Features, Kernel,
     anchors::KernelMap,
     check_exact,
-    features::{BATCH, MOST_EXACT, moments_of},
+    features::{BATCH, MOST_EXACT, SIGN_SAMPLES, moments_of},
     landmark_settings,
 };
 use crate::{
@@ -111,7 +111,7 @@ impl KernelCca {
         let found = Pairs::new(joint.as_ref(), split, ridges)?.leading(Some(self.components))?;
 
         // By the scores, which do not depend on the choice of landmarks.
-        let first = x.of(views[0], 0..samples.min(MOST_EXACT));
+        let first = x.of(views[0], 0..samples.min(SIGN_SAMPLES));
         let centred = Mat::from_fn(first.nrows(), split, |i, j| first[(i, j)] - mean[j]);
         let signs = signs(times(centred, &found.weights[0]).as_ref());
         let [a, b] =

@@ -30,6 +30,9 @@ const SPANNED: f64 = 1e-11;
 /// Whitening late squares the landmarks' condition number. Beside the kernel's largest value, it may
 /// put this much error into a variance.
 const MOST_LATE_ROUNDING: f64 = 1e-9;
+const SAFE_TO_SQUARE: Range<f64> = 1e-100..1e100;
+/// The first samples, whose scores settle the signs whatever the landmarks are.
+pub(super) const SIGN_SAMPLES: usize = 8192;
 /// The columns of the triangular whitening that are applied at a time.
 const PANEL: usize = 256;
 /// The samples whose features one thread forms at a time, and those of all threads.
@@ -107,8 +110,11 @@ impl Features {
         });
         let anchors = space.anchors(data, &Vec::from_iter(picked.iter().map(|&at| pool[at])));
         let whitening = factor::invert_lower(lower.as_ref());
-        let late_rounding = f64::EPSILON * whitening.squared_norm_l2() * floor / SPANNED;
-        let whitens_late = samples > 3 * picked.len() && late_rounding <= MOST_LATE_ROUNDING;
+        let largest_value = floor / SPANNED;
+        let late_rounding = f64::EPSILON * whitening.squared_norm_l2() * largest_value;
+        let whitens_late = samples > 3 * picked.len()
+            && late_rounding <= MOST_LATE_ROUNDING
+            && SAFE_TO_SQUARE.contains(&largest_value);
         Ok(Self { anchors, whitening, pool, whitens_late })
     }
 

@@ -16,7 +16,7 @@ use super::{
     Features, Kernel,
     anchors::{KernelMap, Space, TILE},
     check_exact,
-    features::{BATCH, moments_of},
+    features::{BATCH, SIGN_SAMPLES, moments_of},
     landmark_settings,
     triangle::Triangle,
 };
@@ -215,14 +215,16 @@ impl KernelPca {
             .lift(MatRef::from_column_major_slice(&mean, mean.len(), 1))
             .col_as_slice(0)
             .into();
-        // The pool holds every landmark, so it is enough to settle the signs and the pre-images.
-        let pool =
-            Mat::from_fn(data.features(), features.pool.len(), |j, i| data.at(features.pool[i], j));
-        let data = Data::new(pool.transpose())?;
+        // The pool holds every landmark, so it is enough for the pre-images.
+        let first = data.samples().min(SIGN_SAMPLES);
+        let picked =
+            Vec::from_iter((0..first).chain(features.pool.iter().copied().filter(|&i| i >= first)));
+        let some = Mat::from_fn(data.features(), picked.len(), |j, i| data.at(picked[i], j));
+        let data = Data::new(some.transpose())?;
         let mut map = features.into_map(&mean, vectors.subcols(0, eigenvalues.len()));
 
         let scores = map.scores(data);
-        let signs = signs(scores.as_ref());
+        let signs = signs(scores.subrows(0, first));
         map.weights =
             Dense::copy_of(scale_columns::<f64, f64>(map.weights.view(), &signs).as_ref());
         map.offset.iter_mut().zip(&signs).for_each(|(offset, sign)| *offset *= sign);

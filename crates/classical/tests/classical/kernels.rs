@@ -179,3 +179,15 @@ fn every_exact_form_has_an_adjustable_limit() {
     }
     assert!(KernelLda::new().max_samples(10).landmarks(5).fit(&data, &labels).is_ok());
 }
+
+#[test]
+fn neither_the_seed_nor_the_unit_changes_scores_on_landmarks_that_span_all() {
+    let data = normal(9000, 3, 0) * normal(3, 3, 1);
+    let scores = |seed, unit: f64| {
+        let (scaled, method) = (&data * unit, KernelPca::new(3).kernel(Kernel::Linear));
+        method.landmarks(20).seed(seed).fit(&scaled).unwrap().transform(&scaled).unwrap() / unit
+    };
+    for (seed, unit) in [(1, 1.0), (2, 1.0), (3, 1e80), (4, 1e-90)] {
+        assert_small(scores(seed, unit) - scores(0, 1.0), 1e-7);
+    }
+}
