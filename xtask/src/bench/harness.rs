@@ -24,13 +24,13 @@ pub(super) struct Harness {
 }
 
 impl Harness {
-    pub(super) fn of_checkout() -> Result<Self> {
+    pub(super) fn of_checkout(profile: &str) -> Result<Self> {
         let describe = "describe --always --abbrev=12 --exclude=* --dirty=+changes".split(' ');
         let commit = text(Command::new("git").args(describe)).unwrap_or_else(|_| "unknown".into());
-        Self::build(commit, workspace::root().into(), &mut cargo())
+        Self::build(commit, workspace::root().into(), profile, &mut cargo())
     }
 
-    pub(super) fn of_revision(revision: &str) -> Result<Self> {
+    pub(super) fn of_revision(revision: &str, profile: &str) -> Result<Self> {
         let parse = ["rev-parse", "--quiet", "--verify", "--short=12", "--end-of-options"];
         let commit = text(Command::new("git").args(parse).arg(format!("{revision}^{{commit}}")))
             .with_context(|| format!("{revision} is neither a git revision nor a .json file"))?;
@@ -40,13 +40,19 @@ impl Harness {
         git.env("GIT_INDEX_FILE", root.join(".index")).env("GIT_WORK_TREE", &root);
         run(git.args(["read-tree", "--reset", "-u", &commit]))?;
         ensure!(root.join("benches/counts.rs").exists(), "{revision} has no benchmarks to count");
-        Self::build(commit, root.clone(), cargo().env("CARGO_TARGET_DIR", root.join("target")))
+        Self::build(
+            commit,
+            root.clone(),
+            profile,
+            cargo().env("CARGO_TARGET_DIR", root.join("target")),
+        )
     }
 
-    fn build(commit: String, root: PathBuf, cargo: &mut Command) -> Result<Self> {
+    fn build(commit: String, root: PathBuf, profile: &str, cargo: &mut Command) -> Result<Self> {
         cargo.args(["bench", "--no-run", "--message-format=json-render-diagnostics"]);
-        let messages =
-            json_lines(cargo.arg("--manifest-path").arg(root.join("benches/Cargo.toml")))?;
+        // With the whole workspace's features, the dev profile reuses what the tests have built.
+        cargo.args(["--workspace", "--bench=times", "--bench=counts", "--profile", profile]);
+        let messages = json_lines(cargo.arg("--manifest-path").arg(root.join("Cargo.toml")))?;
         let program = |name: &str| {
             let built = messages.iter().filter(|message| message["target"]["name"] == name);
             let path = built.filter_map(|message| message["executable"].as_str()).next_back();

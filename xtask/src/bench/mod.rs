@@ -32,6 +32,10 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "quick")]
     no_counts: bool,
 
+    /// The cargo profile; `dev` builds much sooner, but its counts follow optimised code less closely
+    #[arg(long, default_value = "bench")]
+    profile: String,
+
     /// Also write the run, of all cases, to this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["filter", "no_counts"])]
     save: Option<PathBuf>,
@@ -46,8 +50,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         Some(file) if file.ends_with(".json") => (Some(Run::load(Path::new(file))?), None),
         revision => (None, revision),
     };
-    let mut harnesses = Vec::from_iter(revision.map(Harness::of_revision).transpose()?);
-    harnesses.push(Harness::of_checkout()?);
+    let mut harnesses =
+        Vec::from_iter(revision.map(|name| Harness::of_revision(name, &args.profile)).transpose()?);
+    harnesses.push(Harness::of_checkout(&args.profile)?);
     let mut runs = measure(&harnesses, args)?;
     let new = runs.pop().expect("the checkout was measured");
     ensure!(!new.cases.is_empty(), "no case that was asked for has {:?} in its name", args.filter);
@@ -69,13 +74,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     ensure!(args.no_counts || changes.compared > 0, "the two runs have no counted case in common");
     ensure!(
         args.no_counts || !is_baseline || changes.unmatched == 0,
-        "the recorded run has other cases; replace it by `cargo xtask bench --quick --save FILE`"
+        "the recorded run has other cases; replace it with --save"
     );
     Ok(())
 }
 
 fn measure(harnesses: &[Harness], args: &Args) -> Result<Vec<Run>> {
-    let mut runs = harnesses.iter().map(|h| Run::start(&h.commit)).collect::<Result<Vec<_>>>()?;
+    let mut runs = harnesses
+        .iter()
+        .map(|h| Run::start(&h.commit, &args.profile))
+        .collect::<Result<Vec<_>>>()?;
     let mut names = Vec::new();
     for (harness, run) in harnesses.iter().zip(&mut runs) {
         if !args.no_counts {

@@ -63,7 +63,7 @@ impl Time {
 }
 
 impl Run {
-    pub(super) fn start(commit: &str) -> Result<Self> {
+    pub(super) fn start(commit: &str, profile: &str) -> Result<Self> {
         let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
         let field =
             |name| cpuinfo.lines().find_map(|line| line.strip_prefix(name)?.split(": ").nth(1));
@@ -72,6 +72,7 @@ impl Run {
             field("cpu family").map(|family| format!(" (family {family})")).unwrap_or_default();
         let mut toolchain =
             vec![text(Command::new("rustc").arg("--version"))?, env::consts::ARCH.into()];
+        toolchain.push(format!("profile {profile}"));
         toolchain.extend(text(Command::new("getconf").arg("GNU_LIBC_VERSION")));
         toolchain.extend(env::var("RUSTFLAGS").ok().filter(|flags| !flags.is_empty()));
         Ok(Self {

@@ -11,10 +11,7 @@ use core_linalg::{
 use rayon::prelude::*;
 use statrs::function::gamma::checked_gamma_ur;
 
-use crate::{
-    algebra::largest,
-    algebra::{inverse, times, with_ridge},
-};
+use crate::algebra::{inverse, largest, times, with_ridge};
 
 pub(crate) struct Pairs<'a> {
     joint: MatRef<'a, f64>,

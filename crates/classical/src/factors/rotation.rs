@@ -3,10 +3,7 @@
 use core_linalg::{Mat, MatRef, Result, product::scale_columns};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    algebra::weigh,
-    algebra::{inverse, times, turn_pair, with_ridge},
-};
+use crate::algebra::{inverse, times, turn_pair, weigh, with_ridge};
 
 const MOST_SWEEPS: usize = 1000;
 const SMALLEST_ANGLE: f64 = 1e-10;

@@ -12,8 +12,7 @@ use super::{Contrast, statistics::White};
 use crate::{
     PcaModel,
     affine::{Affine, expand},
-    algebra::signs,
-    algebra::weigh,
+    algebra::{signs, weigh},
     valid,
 };
 

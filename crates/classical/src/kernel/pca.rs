@@ -1,6 +1,5 @@
 //! Kernel PCA.
 
-use crate::algebra::{inverse, times};
 use core_linalg::{
     Control, Dense, Error, Mat, MatRef, Matrix, Monitor, Real, Report, Result, check,
     factor::Eigen,
@@ -23,8 +22,7 @@ use super::{
 use crate::{
     Moments,
     affine::widened,
-    algebra::cross,
-    algebra::signs,
+    algebra::{cross, inverse, signs, times},
     blocks::{for_blocks, runs},
     data::Data,
     frame::Frame,

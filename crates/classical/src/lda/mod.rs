@@ -14,8 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Moments,
     affine::Affine,
-    algebra::symmetric,
-    algebra::{largest, weigh},
+    algebra::{largest, symmetric, weigh},
     data::Data,
     frame::Frame,
     moments::{Scatter, Summary, Weights, numbered},

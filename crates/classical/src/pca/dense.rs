@@ -11,8 +11,7 @@ use core_linalg::{
 
 use super::{Axes, PcaSolver, Problem};
 use crate::{
-    algebra::symmetric,
-    algebra::weigh,
+    algebra::{symmetric, weigh},
     blocks::{fold, runs},
     data::Data,
     lanczos::Lanczos,

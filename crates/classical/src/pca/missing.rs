@@ -14,8 +14,7 @@ use core_linalg::{
 
 use super::{Axes, Keep, Pca, PcaModel, PcaSolver};
 use crate::{
-    algebra::largest,
-    algebra::{inverse, with_ridge},
+    algebra::{inverse, largest, with_ridge},
     blocks::{fold, runs},
     data::Data,
     moments::Summary,

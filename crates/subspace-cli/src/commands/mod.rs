@@ -70,6 +70,7 @@ macro_rules! commands {
         #[derive(clap::Subcommand)]
         pub(crate) enum Any {
             $(#[command(about = $file::ABOUT, after_help = $file::EXAMPLES)]
+            #[group(skip)]
             $name {
                 #[command(flatten)]
                 command: $file::$name,
