@@ -28,7 +28,9 @@ impl Changes {
     pub(super) fn between(old: &Run, new: &Run) -> Self {
         let header = ["Case", "Instructions (± 0)", "Iterations", "Loss", "Time (95%)", "Verdict"];
         let (mut table, mut regressions) = (Table::new(&header), Vec::new());
-        let (same_tools, mut compared) = (old.toolchain == new.toolchain, 0);
+        // The product kernels pick their loops by the sizes of the processor's caches.
+        let same_tools = old.toolchain == new.toolchain && old.machine == new.machine;
+        let mut compared = 0;
         for (name, after) in &new.cases {
             let before = old.cases.get(name).copied().unwrap_or_default();
             let counts = before.counts.zip(after.counts);
@@ -57,10 +59,10 @@ impl Changes {
             regressions.len()
         )];
         if !same_tools {
-            let tools = format!("{} and {}", old.toolchain, new.toolchain);
-            notes.push(format!(
-                "Instructions decide nothing either, as the toolchains are {tools}."
-            ));
+            let tools =
+                [old, new].map(|run| format!("{}; {}", run.machine, run.toolchain)).join(" and ");
+            notes
+                .push(format!("Instructions decide nothing either, as the runs are from {tools}."));
         }
         let gone = old
             .cases

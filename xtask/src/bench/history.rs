@@ -60,7 +60,7 @@ fn render(runs: &[Run]) -> Result<String> {
         }
         sections.push(Section { title: method.into(), summary: String::new(), blocks });
     }
-    let introduction = "Times from different machines, and instructions from different toolchains, do not compare.";
+    let introduction = "Runs from different machines or toolchains do not compare.";
     Ok(page::render("Benchmark history", introduction, &sections))
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Run {
     pub(super) started: u64,
     /// What times depend on.
     pub(super) machine: String,
-    /// What instruction counts depend on.
+    /// What instruction counts depend on besides.
     pub(super) toolchain: String,
     pub(super) cases: BTreeMap<String, Measured>,
 }
